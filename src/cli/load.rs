@@ -1,0 +1,100 @@
+//! From files and flags to a `Form`.
+
+use std::io::Read;
+use std::path::Path;
+
+use super::Failure;
+use super::args::{ScenarioArgs, SearchArgs};
+use crate::input::{Field, Form, InputError, MAX_SCENARIO_BYTES, Origin, Table, excerpt};
+
+pub fn flag(name: &str) -> Origin {
+    Origin::named(&format!("--{}", name.replace('_', "-")))
+}
+
+/// The whole file, or standard input for `-`.
+pub fn read_bytes(path: &Path, most: u64) -> Result<Vec<u8>, Failure> {
+    let too_large = || Failure::about(path, format!("is larger than {} MiB, the most that is read", most >> 20));
+    let source: Box<dyn Read> = if path == Path::new("-") {
+        Box::new(std::io::stdin())
+    } else {
+        let file = std::fs::File::open(path).map_err(|error| Failure::about(path, error))?;
+        if file.metadata().is_ok_and(|metadata| metadata.len() > most) {
+            return Err(too_large());
+        }
+        Box::new(file)
+    };
+    let mut bytes = Vec::new();
+    source.take(most + 1).read_to_end(&mut bytes).map_err(|error| Failure::about(path, error))?;
+    if bytes.len() as u64 > most { Err(too_large()) } else { Ok(bytes) }
+}
+
+pub fn read_text(path: &Path, most: u64) -> Result<String, Failure> {
+    Ok(crate::input::decode(&path.display().to_string(), &read_bytes(path, most)?)?.into_owned())
+}
+
+pub fn read_form(path: &Path) -> Result<Form, Failure> {
+    Ok(Form::from_toml(&path.display().to_string(), &read_text(path, MAX_SCENARIO_BYTES)?)?)
+}
+
+impl SearchArgs {
+    pub fn fields(&self) -> impl Iterator<Item = Field> {
+        self.given().map(|(key, text)| Field::text(key, text, &flag(key)))
+    }
+}
+
+impl ScenarioArgs {
+    /// What its results are called.
+    pub fn name(&self) -> String {
+        match self.file.as_deref().filter(|&file| file != Path::new("-")).and_then(Path::file_stem) {
+            Some(stem) => stem.to_string_lossy().into_owned(),
+            None if self.nodes.is_empty() => "scenario".into(),
+            None => self.nodes.join("+"),
+        }
+    }
+
+    pub fn inputs(&self) -> Vec<&Path> {
+        self.file.as_deref().into_iter().collect()
+    }
+
+    /// The file, with the flags over it.
+    pub fn form(&self, search: &SearchArgs) -> Result<Form, Failure> {
+        let mut form = match &self.file {
+            Some(path) => read_form(path)?,
+            None if self.nodes.is_empty() => {
+                return Err(Failure::new("give a scenario file, or a cluster such as --nodes 6x16x64g"));
+            }
+            None => Form::new(&Origin::named("the command line")),
+        };
+        if !self.nodes.is_empty() {
+            form.pools = pools(&self.nodes, &mut form.errors);
+        }
+        if self.jobs.is_some() && !form.jobs.is_empty() {
+            form.errors.push(InputError::at(&flag("jobs"), "the scenario has jobs of its own; drop the flag"));
+        } else if let Some(jobs) = self.jobs.or(self.file.is_none().then_some(1)) {
+            form.jobs = vec![Table::new(&flag("jobs")); jobs.into()];
+        }
+        for (key, text) in
+            [("manager", &self.manager), ("spark_version", &self.spark_version), ("scheduler", &self.scheduler)]
+        {
+            form.top.fields.extend(text.as_deref().map(|text| Field::text(key, text, &flag(key))));
+        }
+        for setting in &self.conf {
+            let Some((name, value)) = setting.split_once('=') else {
+                form.errors.push(InputError::at(&flag("conf"), format!("\"{}\" is not NAME=VALUE", excerpt(setting))));
+                continue;
+            };
+            form.top.conf.retain(|field| field.key != name);
+            form.top.conf.push(Field::text(name, value, &Origin::named(&format!("--conf {}", excerpt(name)))));
+        }
+        form.search.fields.extend(search.fields());
+        Ok(form)
+    }
+}
+
+/// The pools of `--nodes` flags.
+pub fn pools(texts: &[String], errors: &mut Vec<InputError>) -> Vec<Table> {
+    texts
+        .iter()
+        .filter_map(|text| Table::of_nodes(text, &flag("nodes")).map_err(|error| errors.push(error)).ok())
+        .collect()
+}

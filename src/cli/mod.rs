@@ -1,0 +1,85 @@
+//! The `sparkfit` command: the only layer that touches files, the terminal or the clock.
+
+mod args;
+mod load;
+mod output;
+mod plan;
+mod progress;
+
+use std::fmt::Display;
+use std::io::Write;
+use std::path::Path;
+use std::process::ExitCode;
+
+use args::{Cli, Command};
+use clap::{CommandFactory, Parser};
+
+use crate::input::{InputError, InputErrors};
+
+enum Verdict {
+    Fits = 0,
+    DoesNotFit = 1,
+    BadInput = 2,
+}
+
+impl From<bool> for Verdict {
+    fn from(fits: bool) -> Self {
+        if fits { Self::Fits } else { Self::DoesNotFit }
+    }
+}
+
+/// Why a command gave no answer, with one fault to a line.
+struct Failure(String);
+
+impl Failure {
+    fn new(message: impl Display) -> Self {
+        Self(message.to_string())
+    }
+
+    fn about(path: &Path, message: impl Display) -> Self {
+        Self(format!("{}: {message}", path.display()))
+    }
+}
+
+impl From<InputErrors> for Failure {
+    fn from(errors: InputErrors) -> Self {
+        Self::new(errors)
+    }
+}
+
+impl From<InputError> for Failure {
+    fn from(error: InputError) -> Self {
+        Self::new(error)
+    }
+}
+
+/// Runs the `sparkfit` command on this process's arguments.
+pub fn run() -> ExitCode {
+    let verdict = answer(Cli::parse()).unwrap_or_else(|Failure(faults)| {
+        faults.lines().for_each(|fault| complain("error", fault));
+        Verdict::BadInput
+    });
+    ExitCode::from(verdict as u8)
+}
+
+fn complain(label: &str, message: &str) {
+    let style = if label == "error" { anstyle::AnsiColor::Red } else { anstyle::AnsiColor::Yellow }.on_default().bold();
+    // With standard error closed there is nowhere left to say so.
+    writeln!(anstream::stderr(), "{style}{label}:{style:#} {message}").ok();
+}
+
+fn answer(cli: Cli) -> Result<Verdict, Failure> {
+    if let Some(threads) = cli.threads {
+        rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global().map_err(Failure::new)?;
+    }
+    match cli.command {
+        Command::Plan(args) => plan::plan(&args),
+        Command::Check(args) => plan::check(&args),
+        Command::Schema => output::print(&crate::input::json_schema()).map(|()| Verdict::Fits),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "sparkfit", &mut script);
+            output::print(&String::from_utf8_lossy(&script)).map(|()| Verdict::Fits)
+        }
+    }
+}

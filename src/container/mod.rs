@@ -1,0 +1,132 @@
+//! What the manager really takes for an executor or a driver.
+
+mod kubernetes;
+mod no_effect;
+mod overhead;
+mod refusal;
+mod standalone;
+mod yarn;
+
+pub use no_effect::settings_without_effect;
+pub use overhead::OverheadRule;
+pub use refusal::{MIN_HEAP, Refusal, refusal};
+
+use crate::scenario::{Job, Manager, PoolSet, Property, Scenario, Shape};
+use crate::units::{Mib, Millicores, Resources};
+
+/// One container, in the parts that add up to its size.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Container {
+    /// The cores that Spark runs tasks on.
+    pub cores: u32,
+    /// The CPU that the manager sets aside, which a Kubernetes request or YARN's rounding can make differ.
+    pub cpu: Millicores,
+    pub heap: Mib,
+    pub overhead: Mib,
+    pub overhead_rule: OverheadRule,
+    pub off_heap: Mib,
+    pub python: Mib,
+    pub rounding: Mib,
+}
+
+impl Container {
+    fn heap_only(cores: u32, heap: Mib) -> Self {
+        Self {
+            cores,
+            cpu: Millicores::cores(cores),
+            heap,
+            overhead: Mib::ZERO,
+            overhead_rule: OverheadRule::NotCharged,
+            off_heap: Mib::ZERO,
+            python: Mib::ZERO,
+            rounding: Mib::ZERO,
+        }
+    }
+
+    fn with_overhead(cores: u32, heap: Mib, rule: OverheadRule) -> Self {
+        Self { overhead: rule.on(heap), overhead_rule: rule, ..Self::heap_only(cores, heap) }
+    }
+
+    /// The memory that Spark asks for, before any rounding.
+    pub fn request(&self) -> Mib {
+        self.heap + self.overhead + self.off_heap + self.python
+    }
+
+    pub fn size(&self) -> Resources {
+        Resources { cpu: self.cpu, memory: self.request() + self.rounding }
+    }
+
+    /// The request as a sum of MiB: `4096 + 409 = 4505`.
+    pub fn request_sum(&self) -> String {
+        sum_of(&[self.heap, self.overhead, self.off_heap, self.python])
+    }
+
+    /// The same with any rounding.
+    pub fn sum(&self) -> String {
+        sum_of(&[self.heap, self.overhead, self.off_heap, self.python, self.rounding])
+    }
+
+    pub fn shape(&self, pools: &PoolSet) -> Shape {
+        Shape { size: self.size(), pools: pools.clone() }
+    }
+}
+
+fn sum_of(parts: &[Mib]) -> String {
+    let terms: Vec<String> = parts.iter().filter(|part| part.0 > 0).map(|part| part.0.to_string()).collect();
+    match terms.len() {
+        0 | 1 => terms.concat(),
+        _ => format!("{} = {}", terms.join(" + "), parts.iter().copied().sum::<Mib>().0),
+    }
+}
+
+pub fn executor(scenario: &Scenario, job: &Job, cores: u32, heap: Mib) -> Container {
+    match scenario.manager {
+        Manager::Yarn => yarn::executor(scenario, job, cores, heap),
+        Manager::Kubernetes => kubernetes::executor(scenario, job, cores, heap),
+        Manager::Standalone => standalone::executor(cores, heap),
+    }
+}
+
+/// The driver, or YARN's application master in client mode. `None` where the cluster hosts neither.
+pub fn driver(scenario: &Scenario, job: &Job) -> Option<Container> {
+    match scenario.manager {
+        Manager::Yarn => Some(yarn::application_master(scenario, job)),
+        Manager::Kubernetes => job.cluster_mode().then(|| kubernetes::driver(scenario, job)),
+        Manager::Standalone => job.cluster_mode().then(|| standalone::driver(job)),
+    }
+}
+
+pub fn drivers(scenario: &Scenario) -> Vec<Option<Container>> {
+    scenario.jobs.iter().map(|job| driver(scenario, job)).collect()
+}
+
+fn driver_cores(job: &Job) -> u32 {
+    job.conf.count(Property::DriverCores).unwrap_or(1)
+}
+
+fn driver_heap(job: &Job) -> Mib {
+    job.conf.size(Property::DriverMemory).unwrap_or(Mib::gib(1))
+}
+
+/// The executor size that a job's explicit amounts were written for: its own, else whichever is tried.
+fn stated_cores(job: &Job, cores: u32) -> u32 {
+    job.conf.count(Property::ExecutorCores).unwrap_or(cores)
+}
+
+/// An explicit per-executor size, for an executor of `cores`.
+pub fn size_for(job: &Job, property: Property, cores: u32) -> Option<Mib> {
+    job.conf.size(property).map(|size| size.scaled(cores, stated_cores(job, cores)))
+}
+
+/// An explicit per-executor CPU amount, for an executor of `cores`.
+pub fn cpu_for(job: &Job, property: Property, cores: u32) -> Option<Millicores> {
+    job.conf.cpu(property).map(|cpu| cpu.scaled(cores, stated_cores(job, cores)))
+}
+
+fn off_heap(job: &Job, cores: u32) -> Mib {
+    size_for(job, Property::OffHeapSize, cores).filter(|_| job.conf.is_on(Property::OffHeapEnabled)).unwrap_or_default()
+}
+
+fn python_memory(job: &Job, cores: u32) -> Mib {
+    size_for(job, Property::PysparkMemory, cores).unwrap_or_default()
+}

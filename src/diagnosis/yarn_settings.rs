@@ -1,0 +1,65 @@
+//! YARN settings that a plan relies on, where the scenario is silent and the stock value would break it.
+
+use serde::Serialize;
+
+use crate::candidate::Allocation;
+use crate::landing::survivors;
+use crate::scenario::{Manager, Property, Scenario};
+use crate::units::{Mib, Resources};
+use crate::words;
+
+const STOCK_MAX_MEMORY: Mib = Mib(8192);
+const STOCK_MAX_CORES: u32 = 4;
+const STOCK_NODE_MEMORY: Mib = Mib(8192);
+const STOCK_NODE_CORES: u64 = 8;
+const STOCK_AM_SHARE: f64 = 0.1;
+const STOCK_FAIR_AM_SHARE: f64 = 0.5;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct YarnSetting {
+    pub name: &'static str,
+    pub value: String,
+    pub stock: String,
+}
+
+pub fn yarn_settings(scenario: &Scenario, jobs: &[Allocation], nodes: &[u32]) -> Vec<YarnSetting> {
+    let (yarn, mut settings) = (&scenario.yarn, Vec::new());
+    if scenario.manager != Manager::Yarn {
+        return settings;
+    }
+    let mut need = |name, differs: bool, value: &dyn ToString, stock: &dyn ToString| {
+        if differs && !Property::named(name).is_some_and(|property| yarn.conf.states(property)) {
+            settings.push(YarnSetting { name, value: value.to_string(), stock: stock.to_string() });
+        }
+    };
+    let containers = || jobs.iter().flat_map(|job| job.driver.into_iter().chain([job.executor]));
+    let memory = containers().map(|container| container.size().memory).max().unwrap_or_default();
+    let cores = containers().map(|container| container.cpu.as_cores() as u32).max().unwrap_or_default();
+    need(Property::YarnMaxMemory.name(), memory > STOCK_MAX_MEMORY, &memory.0, &STOCK_MAX_MEMORY.0);
+    need(Property::YarnMaxCores.name(), cores > STOCK_MAX_CORES, &cores, &STOCK_MAX_CORES);
+    let dominant = "org.apache.hadoop.yarn.util.resource.DominantResourceCalculator";
+    need(Property::YarnCalculator.name(), !yarn.fair, &dominant, &"memory only");
+
+    let drivers: Resources = jobs.iter().map(Allocation::driver_size).sum();
+    let share = |left: &Vec<u32>| yarn.least_am_share(scenario.usable_on(left), drivers);
+    let share = survivors(scenario, nodes).iter().map(share).fold(0.0, f64::max);
+    let (name, stock) = if yarn.fair {
+        ("queueMaxAMShareDefault", STOCK_FAIR_AM_SHARE)
+    } else {
+        (Property::YarnAmShare.name(), STOCK_AM_SHARE)
+    };
+    need(name, jobs.len() > 1 && share > stock, &share, &stock);
+
+    let offers: [(_, _, fn(Resources) -> u64); 2] = [
+        (Property::YarnNodeMemory, STOCK_NODE_MEMORY.0, |usable| usable.memory.0),
+        (Property::YarnNodeCores, STOCK_NODE_CORES, |usable| usable.cpu.0 / 1000),
+    ];
+    for (property, stock, amount) in offers {
+        let value = match &scenario.pools[..] {
+            [pool] => amount(pool.usable).to_string(),
+            pools => words::list(pools.iter().map(|pool| format!("{} on {}", amount(pool.usable), pool.name)), 4),
+        };
+        need(property.name(), scenario.pools.iter().any(|pool| amount(pool.usable) != stock), &value, &stock);
+    }
+    settings
+}

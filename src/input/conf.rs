@@ -1,0 +1,119 @@
+//! A `conf` table: the properties that size containers, and warnings about the ones that only look as if they did.
+
+use super::error::{excerpt, nearest};
+use super::form::{Findings, Value};
+use super::{Field, InputError, spark_values};
+use crate::problem::{Code, Problem};
+use crate::scenario::{Conf, Manager, Property, SparkVersion, Stated, Today};
+
+/// Parts of property names that affect placement in ways that are not simulated, and what each stands for.
+const NOT_MODELLED: &[(&str, &str)] = &[
+    ("spark.executor.resource.", "GPUs and other custom resources"),
+    ("spark.driver.resource.", "GPUs and other custom resources"),
+    ("spark.task.resource.", "GPUs and other custom resources"),
+    ("spark.worker.resource.", "GPUs and other custom resources"),
+    ("spark.yarn.executor.resource.", "GPUs and other custom resources"),
+    ("spark.yarn.driver.resource.", "GPUs and other custom resources"),
+    ("spark.yarn.am.resource.", "GPUs and other custom resources"),
+    ("spark.yarn.queue", "queues; the jobs are planned as if they shared the whole cluster"),
+    ("yarn.scheduler.capacity.root.", "queues; the jobs are planned as if they shared the whole cluster"),
+    ("yarn.scheduler.fair.", "the Fair Scheduler's queues and assignment settings"),
+    ("per-node-heartbeat.", "several containers on one heartbeat"),
+    ("nodeLabelExpression", "node labels; use the job's pools to say where it may run"),
+    ("node.selector.", "node selectors; use the job's pools to say where it may run"),
+    ("podTemplateFile", "pod templates, with their sidecars and affinities"),
+    ("scheduler.name", "schedulers other than kube-scheduler"),
+    ("allocation.pods.allocator", "the topology spreading of StatefulSets and Deployments"),
+    ("spark.yarn.unmanagedAM", "the unmanaged AM"),
+    ("spark.deploy.spreadOutDrivers", "drivers placed other than at random"),
+    ("spark.deploy.workerSelectionPolicy", "workers sorted other than by free cores"),
+];
+
+/// Flags of `spark-submit` that get written as if they were properties.
+const FLAGS: &[(&str, Property)] = &[
+    ("numexecutors", Property::ExecutorInstances),
+    ("totalexecutorcores", Property::CoresMax),
+    ("deploymode", Property::DeployMode),
+];
+
+#[derive(Clone, Copy)]
+pub struct Dialect {
+    pub manager: Manager,
+    pub version: SparkVersion,
+}
+
+/// `job` is the owner's name, or `None` for the cluster's table.
+pub fn read(fields: &[Field], dialect: Dialect, job: Option<&str>, findings: &mut Findings) -> Conf {
+    let mut conf = Conf::default();
+    for field in fields {
+        let mut warn = |code, message: String| {
+            let message = format!("{}: {} {message}", field.origin, excerpt(&field.key));
+            findings.warnings.push(Problem { job: job.map(str::to_owned), ..Problem::warning(code, message) });
+        };
+        match Property::named(&field.key) {
+            Some(property) if property.is_cluster_wide() && job.is_some() => {
+                warn(Code::NoEffect, "has no effect in a job: it is the cluster's setting, so move it to [conf]".into());
+            }
+            Some(property) if conf.states(property) => findings.errors.push(field.error("is given twice; keep one")),
+            Some(property) => {
+                let stated = field.parse(|text| {
+                    let setting = spark_values::setting(property, text, dialect.manager, dialect.version)?;
+                    Ok(Stated { text: text.to_owned(), setting })
+                });
+                if let Some(stated) = findings.keep(stated) {
+                    conf.set(property, stated);
+                }
+            }
+            None => match (not_modelled(field), near_miss(&field.key)) {
+                (Some(what), _) => warn(Code::NotModelled, format!("affects placement, but sparkfit does not model {what}")),
+                (_, Some(near)) => warn(Code::NearMiss, format!("is ignored; did you mean {near}?")),
+                _ if !field.key.contains('.') => findings.errors.push(field.error(
+                    "is not a Spark or YARN property; if it is a key of the scenario or the job, move it above the conf table",
+                )),
+                _ => {}
+            },
+        }
+    }
+    conf
+}
+
+fn not_modelled(field: &Field) -> Option<&'static str> {
+    let is_stock =
+        matches!(&field.value, Value::Text(text) if ["direct", "default-scheduler"].contains(&text.as_str()));
+    NOT_MODELLED.iter().find(|(part, _)| field.key.contains(part) && !is_stock).map(|&(_, what)| what)
+}
+
+fn near_miss(key: &str) -> Option<&'static str> {
+    let letters = |name: &str| {
+        let letters: String = name.chars().filter(char::is_ascii_alphanumeric).collect();
+        letters.to_lowercase().trim_start_matches("sparkhadoop").trim_start_matches("spark").to_owned()
+    };
+    let names = || Property::ALL.iter().map(|property| property.name());
+    let spelt = letters(key);
+    let as_flag = FLAGS.iter().find(|(flag, _)| *flag == spelt).map(|(_, property)| property.name());
+    as_flag.or_else(|| names().find(|name| letters(name) == spelt)).or_else(|| nearest(key, names(), 2))
+}
+
+/// Settings that Spark refuses together. `at` makes an error at a property's line.
+pub fn contradictions(conf: &Conf, dialect: Dialect, at: impl Fn(Property, String) -> InputError) -> Vec<InputError> {
+    let mut errors = Vec::new();
+    if conf.is_on(Property::OffHeapEnabled) && conf.size(Property::OffHeapSize).is_none_or(|size| size.0 == 0) {
+        let message = format!("is true, so Spark needs {} of 1m or more, with its unit", Property::OffHeapSize.name());
+        errors.push(at(Property::OffHeapEnabled, message));
+    }
+    if conf.is_on(Property::DynamicAllocation) {
+        let most = conf.count(Property::MaxExecutors).unwrap_or(u32::MAX);
+        for property in [Property::MinExecutors, Property::InitialExecutors] {
+            if conf.count(property).is_some_and(|count| count > most) {
+                errors.push(at(property, format!("is above maxExecutors; lower it to {most} or less")));
+            }
+        }
+    } else if Today::of(conf, dialect.manager).executors.least == 0 {
+        errors.push(if dialect.manager == Manager::Standalone {
+            at(Property::ExecutorCores, "is above spark.cores.max, so no executor would start; lower it".into())
+        } else {
+            at(Property::ExecutorInstances, "is 0 without dynamic allocation; give 1 or more".into())
+        });
+    }
+    errors
+}

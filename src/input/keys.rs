@@ -1,0 +1,162 @@
+//! Every key of a scenario. Unknown-key messages and the JSON Schema both come from here.
+
+use super::error::nearest;
+
+/// What an editor should accept for a key.
+#[derive(Clone, Copy)]
+pub enum Takes {
+    Text,
+    Whole,
+    Number,
+    Flag,
+    NumberOrText,
+    Names,
+    OneOf(&'static [&'static str]),
+    Conf,
+    Table(&'static Section),
+    Tables(&'static Section),
+}
+
+pub struct Key {
+    pub name: &'static str,
+    pub takes: Takes,
+    pub example: &'static str,
+    pub about: &'static str,
+}
+
+pub struct Section {
+    pub title: &'static str,
+    pub keys: &'static [Key],
+    pub required: &'static [&'static str],
+}
+
+impl Section {
+    pub fn key(&self, name: &str) -> Option<&Key> {
+        self.keys.iter().find(|key| key.name == name)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &'static str> {
+        self.keys.iter().map(|key| key.name)
+    }
+
+    /// The key that an unknown one was probably meant to be.
+    pub fn nearest(&self, unknown: &str) -> Option<&'static str> {
+        let overlaps = |name: &&str| unknown.len() > 2 && (name.contains(unknown) || unknown.contains(name));
+        nearest(unknown, self.names(), 1 + unknown.len() / 4).or_else(|| self.names().find(overlaps))
+    }
+}
+
+const fn key(name: &'static str, takes: Takes, example: &'static str, about: &'static str) -> Key {
+    Key { name, takes, example, about }
+}
+
+use Takes::*;
+
+pub const MANAGERS: &[&str] = &["yarn", "kubernetes", "standalone"];
+pub const SCHEDULERS: &[&str] = &["spread", "pack"];
+pub const LANGUAGES: &[&str] = &["jvm", "python", "r"];
+pub const ARRIVALS: &[&str] = &["staggered", "together", "both"];
+
+pub const SECTIONS: [&Section; 4] = [&TOP, &POOL, &JOB, &SEARCH];
+
+pub const TOP: Section = Section {
+    title: "the top of the file, above every table",
+    required: &[],
+    keys: &[
+        key("manager", OneOf(MANAGERS), "\"yarn\"", "The cluster manager. Default: yarn."),
+        key("spark_version", NumberOrText, "\"3.5\"", "Whose sizing rules apply. Default: the newest."),
+        key(
+            "scheduler",
+            OneOf(SCHEDULERS),
+            "\"spread\"",
+            "pack is MostAllocated, or spreadOut=false. Default: spread.",
+        ),
+        key("conf", Conf, "{}", "Spark and YARN properties for the whole cluster, under their own names."),
+        key("nodes", Tables(&POOL), "[]", "One table for each pool of equal nodes."),
+        key("jobs", Tables(&JOB), "[]", "One table for each job."),
+        key("search", Table(&SEARCH), "{}", "How plans are searched for and judged. Each key is also a flag."),
+    ],
+};
+
+pub const POOL: Section = Section {
+    title: "[[nodes]]",
+    required: &["count", "cores", "memory"],
+    keys: &[
+        key("name", Text, "\"worker\"", "The pool's name."),
+        key("count", Whole, "6", "How many nodes it has."),
+        key("cores", Number, "16", "Cores (vCPUs) of one node."),
+        key("memory", Text, "\"64g\"", "Memory of one node, with its unit."),
+        key("reserved_cores", NumberOrText, "1", "Cores kept back on each node; may be fractional. Default: 1."),
+        key(
+            "reserved_memory",
+            NumberOrText,
+            "\"1g\"",
+            "Memory kept back on each node: a size or a percentage. Default: 1g.",
+        ),
+        key("usable_cores", NumberOrText, "15", "Cores that the manager offers, in place of reserved_cores."),
+        key("usable_memory", Text, "\"56g\"", "Memory that the manager offers, in place of reserved_memory."),
+        key("max_pods", Whole, "110", "Spark pods that one Kubernetes node may run. Default: 110."),
+    ],
+};
+
+pub const JOB: Section = Section {
+    title: "[[jobs]]",
+    required: &[],
+    keys: &[
+        key("name", Text, "\"etl\"", "The job's name."),
+        key(
+            "total_cores",
+            NumberOrText,
+            "\"20..80\"",
+            "Cores of all its executors: 40, \"20..80\" or \"20..\". Default: \"1..\".",
+        ),
+        key("weight", Number, "1", "Its claim on cores above its least. Default: 1."),
+        key("memory_per_core", Text, "\"4g\"", "Heap for each core: \"4g\" or \"4g..8g\". Default: \"1g..\"."),
+        key(
+            "executor_cores",
+            NumberOrText,
+            "\"2..8\"",
+            "Executor sizes to try: 5, \"2..8\" or \"auto\" (3..6). Default: auto.",
+        ),
+        key("language", OneOf(LANGUAGES), "\"python\"", "It sets the overhead on Kubernetes. Default: jvm."),
+        key("pools", Names, "[\"worker\"]", "Pools that its executors may run in. Default: all."),
+        key("driver_pools", Names, "[\"worker\"]", "Pools that its driver may run in. Default: all."),
+        key("pinned", Flag, "true", "Keep today's executors as they are. Default: false."),
+        key(
+            "peak_heap",
+            Text,
+            "\"3g\"",
+            "The most heap that an executor was seen to use. It is shown, not planned on.",
+        ),
+        key("peak_off_heap", Text, "\"300m\"", "The most that an executor's JVM was seen to use outside its heap."),
+        key("conf", Conf, "{}", "Spark properties of this job, over the cluster's."),
+    ],
+};
+
+pub const SEARCH: Section = Section {
+    title: "[search]",
+    required: &[],
+    keys: &[
+        key(
+            "confidence",
+            NumberOrText,
+            "0.95",
+            "The least fraction of submit orders in which everything must start. Default: 0.95.",
+        ),
+        key(
+            "tolerance",
+            NumberOrText,
+            "0.10",
+            "How much value may be given up for executors nearer the ideal. Default: 0.10.",
+        ),
+        key("ideal_executor_cores", Whole, "5", "The executor size to prefer. Default: 5."),
+        key("heap_step", Text, "\"1g\"", "Heaps are multiples of this. Default: 1g."),
+        key("max_heap", Text, "\"64g\"", "The largest heap to try. Default: 64g."),
+        key("candidates", Whole, "10", "How many candidates to list. Default: 10."),
+        key("arrival", OneOf(ARRIVALS), "\"both\"", "How jobs are submitted in a trial. Default: both."),
+        key("trials", Whole, "200", "Submit orders to simulate. Default: 200."),
+        key("effort", Number, "1", "Multiplies the work that a search may do. Default: 1."),
+        key("seed", Whole, "0", "Seeds the simulated orders. Default: 0."),
+        key("spare", Whole, "0", "Nodes that may be lost with everything still starting. Default: 0."),
+    ],
+};

@@ -1,0 +1,163 @@
+//! A TOML file as a `Form`.
+
+use ::toml::Spanned;
+use ::toml::de::{DeTable, DeValue};
+
+use super::form::Value;
+use super::{Field, Form, InputError, InputErrors, MAX_SCENARIO_BYTES, Origin, Table};
+
+impl Form {
+    pub fn from_toml(file_name: &str, text: &str) -> Result<Self, InputErrors> {
+        let file = Origin::named(file_name);
+        if text.len() as u64 > MAX_SCENARIO_BYTES {
+            return Err(InputError::at(&file, "is larger than 16 MiB, the most that a scenario may be").into());
+        }
+        let line_starts = text.match_indices('\n').map(|(at, _)| at + 1).collect();
+        let mut reader = Reader { text, file, line_starts, errors: Vec::new() };
+        match DeTable::parse_recoverable(text) {
+            (document, faults) if faults.is_empty() => Ok(reader.form(document.get_ref())),
+            (_, faults) => Err(reader.syntax_errors(&faults)),
+        }
+    }
+}
+
+struct Reader<'a> {
+    text: &'a str,
+    file: Origin,
+    /// Where each line after the first starts.
+    line_starts: Vec<usize>,
+    errors: Vec<InputError>,
+}
+
+impl Reader<'_> {
+    fn line_index(&self, offset: usize) -> usize {
+        self.line_starts.partition_point(|&start| start <= offset)
+    }
+
+    fn origin<T>(&self, item: &Spanned<T>) -> Origin {
+        Origin { line: Some(self.line_index(item.span().start) + 1), ..self.file.clone() }
+    }
+
+    /// The first fault of each line: the rest are its echoes.
+    fn syntax_errors(&self, faults: &[::toml::de::Error]) -> InputErrors {
+        let mut by_line: Vec<_> =
+            faults.iter().map(|fault| (self.line_index(fault.span().map_or(0, |span| span.start)), fault)).collect();
+        by_line.sort_by_key(|&(line, _)| line);
+        by_line.dedup_by_key(|&mut (line, _)| line);
+        let describe = |(index, fault): (usize, &::toml::de::Error)| {
+            let start = index.checked_sub(1).map_or(0, |previous| self.line_starts[previous]);
+            let line = self.text[start..].lines().next().unwrap_or_default().trim();
+            let origin = Origin { line: Some(index + 1), ..self.file.clone() };
+            InputError::at(&origin, format!("`{}` is not TOML: {}", super::error::excerpt(line), mend(line, fault)))
+        };
+        InputErrors::new(by_line.into_iter().map(describe).collect())
+    }
+
+    fn form(&mut self, document: &DeTable<'_>) -> Form {
+        let mut form = Form::new(&self.file);
+        for (key, value) in document {
+            match (key.get_ref().as_ref(), value.get_ref()) {
+                ("nodes", _) => form.pools = self.tables("nodes", value, false),
+                ("jobs", _) => form.jobs = self.tables("jobs", value, true),
+                ("search", DeValue::Table(search)) => form.search = self.table(self.origin(key), search, false),
+                ("search", _) => self.refuse(key, "search", "must be a table: write [search] above its keys"),
+                _ => self.add(&mut form.top, key, value, true),
+            }
+        }
+        form.errors = std::mem::take(&mut self.errors);
+        form
+    }
+
+    fn refuse<T>(&mut self, item: &Spanned<T>, key: &str, message: &str) {
+        self.errors.push(InputError::at(&self.origin(item), message).of_key(key));
+    }
+
+    /// `[[key]]` tables. A lone `[key]` can only mean one of them.
+    fn tables(&mut self, key: &str, value: &Spanned<DeValue<'_>>, with_conf: bool) -> Vec<Table> {
+        let items: Vec<_> = value.get_ref().as_array().map_or(vec![value], |items| items.iter().collect());
+        let mut tables = Vec::new();
+        for item in items {
+            match item.get_ref() {
+                DeValue::Table(table) => tables.push(self.table(self.origin(item), table, with_conf)),
+                _ => self.refuse(item, key, &format!("must be tables: write [[{key}]] above the keys of each")),
+            }
+        }
+        tables
+    }
+
+    fn table(&mut self, origin: Origin, entries: &DeTable<'_>, with_conf: bool) -> Table {
+        let mut table = Table::new(&origin);
+        for (key, value) in entries {
+            self.add(&mut table, key, value, with_conf);
+        }
+        table
+    }
+
+    fn add(
+        &mut self,
+        table: &mut Table,
+        key: &Spanned<impl AsRef<str>>,
+        value: &Spanned<DeValue<'_>>,
+        with_conf: bool,
+    ) {
+        match (key.get_ref().as_ref(), value.get_ref()) {
+            ("conf", DeValue::Table(conf)) if with_conf => self.flatten("", conf, &mut table.conf),
+            ("conf", _) if with_conf => {
+                self.refuse(key, "conf", "must be a table, such as { \"spark.driver.memory\" = \"4g\" }");
+            }
+            (name, value) => {
+                table.fields.push(Field { key: name.to_owned(), value: plain(value), origin: self.origin(key) });
+            }
+        }
+    }
+
+    /// TOML reads an unquoted `spark.executor.memory` as tables within tables.
+    fn flatten(&self, prefix: &str, table: &DeTable<'_>, fields: &mut Vec<Field>) {
+        for (key, value) in table {
+            let name = format!("{prefix}{}", key.get_ref());
+            match value.get_ref() {
+                DeValue::Table(inner) => self.flatten(&(name + "."), inner, fields),
+                value => fields.push(Field { key: name, value: plain(value), origin: self.origin(key) }),
+            }
+        }
+    }
+}
+
+fn mend(line: &str, fault: &::toml::de::Error) -> String {
+    let assignment =
+        line.split_once('=').map(|(key, value)| (key.trim(), value.split('#').next().unwrap_or("").trim()));
+    match assignment {
+        _ if line.contains(['“', '”', '‘', '’']) => "use straight quotes (\")".into(),
+        _ if fault.message().contains("duplicate key") && line.starts_with('[') => {
+            "the table is given twice; each pool is [[nodes]], each job [[jobs]], and a job's properties [jobs.conf]"
+                .into()
+        }
+        _ if fault.message().contains("duplicate key") => "the key is given twice; keep one".into(),
+        Some((key, value)) if !value.is_empty() && !value.contains(['"', '\'', '[', '{']) && !key.contains(' ') => {
+            format!("{}; try {key} = \"{}\"", fault.message(), super::error::excerpt(value))
+        }
+        _ => fault.message().to_owned(),
+    }
+}
+
+fn plain(value: &DeValue<'_>) -> Value {
+    match value {
+        DeValue::Array(items) => {
+            let texts: Option<Vec<String>> = items.iter().map(|item| text(item.get_ref())).collect();
+            texts.map_or(Value::Other("a list of lists or tables"), Value::List)
+        }
+        DeValue::Table(_) => Value::Other("a table"),
+        _ => text(value).map_or(Value::Other("a date"), Value::Text),
+    }
+}
+
+/// Numbers keep their spelling, so that `spark_version = 3.10` is not 3.1.
+fn text(value: &DeValue<'_>) -> Option<String> {
+    match value {
+        DeValue::String(text) => Some(text.to_string()),
+        DeValue::Integer(number) => Some(number.to_string()),
+        DeValue::Float(number) => Some(number.as_str().to_owned()),
+        DeValue::Boolean(flag) => Some(flag.to_string()),
+        _ => None,
+    }
+}

@@ -1,0 +1,188 @@
+//! From a `Form` to a `Scenario`.
+
+use std::collections::BTreeMap;
+
+use super::conf::{self, Dialect};
+use super::form::Findings;
+use super::keys::{ARRIVALS, MANAGERS, SCHEDULERS, SEARCH, TOP};
+use super::pools;
+use super::values::{self, MAX_NODE_CORES};
+use super::{Form, InputError, InputErrors, Table, jobs};
+use crate::container::MIN_HEAP;
+use crate::problem::{Code, Problem};
+use crate::scenario::{
+    Arrival, Conf, MAX_NODES, Manager, Policy, Pool, Property, Scenario, Search, SparkVersion, Yarn,
+};
+
+pub const MAX_JOBS: usize = 1000;
+const MAX_POOLS: usize = 1000;
+
+impl Form {
+    pub fn validate(self) -> Result<Scenario, InputErrors> {
+        for (tables, most, what) in [(&self.jobs, MAX_JOBS, "jobs"), (&self.pools, MAX_POOLS, "pools")] {
+            if let Some(extra) = tables.get(most) {
+                let message = format!("there are {} {what}, and the most is {most}; split the scenario", tables.len());
+                return Err(InputError::at(&extra.origin, message).into());
+            }
+        }
+        let mut findings = Findings { errors: self.errors.clone(), warnings: Vec::new() };
+        findings.refuse_unknown_keys(&self.top, &TOP);
+        self.refuse_missing_tables(&mut findings);
+        let dialect = Dialect {
+            manager: findings.optional(&self.top, "manager", manager).unwrap_or(Manager::Yarn),
+            version: findings
+                .optional(&self.top, "spark_version", values::spark_version)
+                .unwrap_or(SparkVersion::NEWEST),
+        };
+        let conf = conf::read(&self.top.conf, dialect, None, &mut findings);
+        let pool_names = names(&self.pools, "pool", &mut findings);
+        let pools = self.read_pools(&pool_names, dialect.manager, &conf, &mut findings);
+        let cluster =
+            jobs::Cluster { dialect, conf: &conf, conf_fields: &self.top.conf, pool_names: &pool_names, pools: &pools };
+        let jobs = (self.jobs.iter().zip(names(&self.jobs, "job", &mut findings)))
+            .map(|(table, name)| jobs::read(table, name, &cluster, &mut findings))
+            .collect();
+        let policy = self.read_policy(dialect.manager, &conf, &mut findings);
+        let yarn = self.read_yarn(&conf, &mut findings);
+        let search = read_search(&self.search, &mut findings);
+
+        let Findings { errors, warnings } = findings;
+        if !errors.is_empty() {
+            return Err(InputErrors::new(errors));
+        }
+        Ok(Scenario {
+            manager: dialect.manager,
+            spark_version: dialect.version,
+            policy,
+            yarn,
+            pools,
+            jobs,
+            search,
+            warnings,
+        })
+    }
+
+    fn refuse_missing_tables(&self, findings: &mut Findings) {
+        let expected = [
+            (&self.pools, "nodes", "there are no nodes; add a [[nodes]] table, or pass --nodes 6x16x64g"),
+            (&self.jobs, "jobs", "there are no jobs; add a [[jobs]] table, or pass --jobs 1"),
+        ];
+        for (tables, key, message) in expected {
+            let misspelt = self.top.fields.iter().any(|field| TOP.nearest(&field.key) == Some(key));
+            let malformed = self.errors.iter().any(|error| error.key() == Some(key));
+            if tables.is_empty() && !misspelt && !malformed {
+                findings.errors.push(InputError::at(&self.top.origin, message));
+            }
+        }
+    }
+
+    fn read_pools(&self, names: &[String], manager: Manager, conf: &Conf, findings: &mut Findings) -> Vec<Pool> {
+        let pools: Vec<Pool> = (self.pools.iter().zip(names))
+            .filter_map(|(table, name)| pools::read(table, name.clone(), manager, conf, findings))
+            .collect();
+        let nodes: u32 = pools.iter().map(|pool| pool.count).sum();
+        if let Some(last) = self.pools.last().filter(|_| nodes > MAX_NODES) {
+            let message = format!("the pools have {nodes} nodes, and the most is {MAX_NODES}; split the scenario");
+            findings.errors.push(last.error("count", message));
+        }
+        pools
+    }
+
+    fn read_policy(&self, manager: Manager, conf: &Conf, findings: &mut Findings) -> Policy {
+        let stated = findings
+            .optional(&self.top, "scheduler", |text| values::one_of(text, SCHEDULERS, &[Policy::Spread, Policy::Pack]));
+        let spread_out = conf.flag(Property::SpreadOutApps).or(conf.flag(Property::SpreadOut));
+        let from_conf = spread_out
+            .filter(|_| manager == Manager::Standalone)
+            .map(|spread| if spread { Policy::Spread } else { Policy::Pack });
+        if stated.zip(from_conf).is_some_and(|(stated, from_conf)| stated != from_conf) {
+            findings.errors.push(self.top.error("scheduler", "contradicts spark.deploy.spreadOut; keep one"));
+        }
+        if manager == Manager::Yarn && stated == Some(Policy::Pack) {
+            let message = "scheduler = \"pack\" has no effect: YARN does not score nodes";
+            findings.warnings.push(Problem::warning(Code::NoEffect, message));
+        }
+        stated.or(from_conf).unwrap_or(Policy::Spread)
+    }
+
+    /// The ResourceManager does not start with the settings refused here.
+    fn read_yarn(&self, conf: &Conf, findings: &mut Findings) -> Yarn {
+        let yarn = Yarn::of(conf);
+        let mut refuse = |property: Property, message: String| {
+            let field = self.top.conf.iter().find(|field| field.key == property.name());
+            findings.errors.extend(field.map(|field| field.error(message)));
+        };
+        for property in [Property::YarnMinMemory, Property::YarnMinCores] {
+            if !yarn.fair && conf.count(property) == Some(0) {
+                refuse(property, "is 0, which only the Fair Scheduler allows; give 1 or more".into());
+            }
+        }
+        let limits = [
+            (Property::YarnMaxMemory, conf.count(Property::YarnMinMemory)),
+            (Property::YarnMaxCores, conf.count(Property::YarnMinCores)),
+        ];
+        for (maximum, minimum) in limits {
+            if let Some((_, minimum)) = conf.count(maximum).zip(minimum).filter(|(max, min)| max < min) {
+                refuse(maximum, format!("is below the minimum allocation; give {minimum} or more"));
+            }
+        }
+        yarn
+    }
+}
+
+fn manager(text: &str) -> values::Read<Manager> {
+    if text.eq_ignore_ascii_case("k8s") {
+        return Ok(Manager::Kubernetes);
+    }
+    values::one_of(text, MANAGERS, &[Manager::Yarn, Manager::Kubernetes, Manager::Standalone])
+}
+
+/// Each table's name: its own, or `job1`, `job2`. A lone pool is `worker`.
+fn names(tables: &[Table], kind: &str, findings: &mut Findings) -> Vec<String> {
+    let mut first_use = BTreeMap::new();
+    let mut names = Vec::new();
+    for (index, table) in tables.iter().enumerate() {
+        let numbered =
+            || if kind == "pool" && tables.len() == 1 { "worker".into() } else { format!("{kind}{}", index + 1) };
+        let name = findings.optional(table, "name", values::name).unwrap_or_else(numbered);
+        if let Some(first) = first_use.get(&name) {
+            let message = format!("\"{name}\" is also the {kind} at {first}; rename one");
+            findings.errors.push(table.error("name", message));
+        }
+        first_use.entry(name.clone()).or_insert(&table.origin);
+        names.push(name);
+    }
+    names
+}
+
+fn read_search(table: &Table, findings: &mut Findings) -> Search {
+    findings.refuse_unknown_keys(table, &SEARCH);
+    let default = Search::default();
+    let mut whole = |key, least, most| findings.optional(table, key, |text| values::whole(text, least, most));
+    let ideal_executor_cores = whole("ideal_executor_cores", 1, MAX_NODE_CORES);
+    let candidates = whole("candidates", 1, 1000);
+    let trials = whole("trials", 1, 1_000_000);
+    let spare = whole("spare", 0, MAX_NODES);
+    let max_heap = |text: &str| {
+        Some(values::size(text)?)
+            .filter(|&heap| heap >= MIN_HEAP)
+            .ok_or_else(|| format!("is below {MIN_HEAP}, the least heap that Spark starts with"))
+    };
+    let arrival = |text: &str| values::one_of(text, ARRIVALS, &[Arrival::Staggered, Arrival::Together, Arrival::Both]);
+    let seed = |text: &str| text.parse().map_err(|_| format!("must be a whole number from 0 to {}", u64::MAX));
+    Search {
+        confidence: findings.optional(table, "confidence", values::fraction).unwrap_or(default.confidence),
+        tolerance: findings.optional(table, "tolerance", values::fraction).unwrap_or(default.tolerance),
+        ideal_executor_cores: ideal_executor_cores.unwrap_or(default.ideal_executor_cores),
+        heap_step: findings.optional(table, "heap_step", values::positive_size).unwrap_or(default.heap_step),
+        max_heap: findings.optional(table, "max_heap", max_heap).unwrap_or(default.max_heap),
+        candidates: candidates.map_or(default.candidates, |count| count as usize),
+        arrival: findings.optional(table, "arrival", arrival).unwrap_or(default.arrival),
+        trials: trials.unwrap_or(default.trials),
+        effort: findings
+            .optional(table, "effort", |text| values::number(text, 0.0, 10_000.0))
+            .unwrap_or(default.effort),
+        seed: findings.optional(table, "seed", seed).unwrap_or(default.seed),
+        spare: spare.unwrap_or(default.spare),
+    }
+}

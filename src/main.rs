@@ -1,0 +1,5 @@
+//! The `sparkfit` command.
+
+fn main() -> std::process::ExitCode {
+    sparkfit::run()
+}

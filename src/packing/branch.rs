@@ -1,0 +1,118 @@
+//! The search tree: bound a case, dive from it, and split it on a choice or on the mix of pools.
+
+use super::aggregate::Balance;
+use super::case::{Case, Pattern};
+use super::catalog::Catalog;
+use super::dive::{self, Dive, WHOLE};
+use super::enumerate::Enumeration;
+use super::prices::Prices;
+use super::relaxation::{Aim, Relaxed, Solution, knob, relax};
+use super::{Answer, Depth, greedy};
+use crate::budget::Budget;
+
+pub struct Tree<'a> {
+    catalog: &'a Catalog,
+    depth: Depth,
+    enumeration: Enumeration<'a>,
+    /// Prices that refute the whole question, and so perhaps others like it.
+    pub root_proof: Option<Prices>,
+}
+
+impl<'a> Tree<'a> {
+    pub fn new(catalog: &'a Catalog, depth: Depth) -> Self {
+        Self { catalog, depth, enumeration: Enumeration::new(catalog), root_proof: None }
+    }
+
+    /// `patterns` starts the relaxation, and comes back with the best of this question's.
+    pub fn solve(&mut self, root: Case, patterns: &mut Vec<Pattern>, budget: &mut Budget) -> Answer {
+        // The lots that balance the totals usually pack, and settling them halves the relaxation.
+        let balance = Balance::of(self.catalog, &root);
+        let guess = root.settled(|open| Some(balance.picks[open]));
+        let mut filled = guess.clone();
+        greedy::fill(self.catalog, &mut filled, budget);
+        if filled.is_done() {
+            return Answer::Packs(filled.so_far);
+        }
+        patterns.extend(filled.so_far.loads.into_iter().map(|(pattern, _)| pattern));
+        if knob("G", 1.0) > 0.0
+            && self.depth == Depth::Quick
+            && !root.open.is_empty()
+            && Balance::of(self.catalog, &guess).prices.slack(&guess) >= 0
+            && let Relaxed::Solved(solution) = relax(self.catalog, &guess, patterns, Aim::Guide, budget)
+        {
+            patterns.clone_from(&solution.patterns);
+            if solution.fits()
+                && let Some(packing) = Dive::new(self.catalog, knob("D", 6.0) as u32).run(&guess, &solution, budget)
+            {
+                return Answer::Packs(packing);
+            }
+        }
+        self.explore(root, patterns, budget)
+    }
+
+    fn explore(&mut self, root: Case, patterns: &mut Vec<Pattern>, budget: &mut Budget) -> Answer {
+        let mut pending = vec![root];
+        let mut all_refuted = true;
+        for visited in 1u64.. {
+            let Some(mut case) = pending.pop() else { break };
+            if budget.is_spent() {
+                return Answer::Unknown;
+            }
+            // The root keeps every lot, so that its prices can speak of other questions too.
+            if visited > 1 && !Balance::of(self.catalog, &case).prices.prune(&mut case) {
+                continue;
+            }
+            let solution = match relax(self.catalog, &case, patterns, Aim::Decide, budget) {
+                Relaxed::Skipped => return Answer::Unknown,
+                Relaxed::Refuted(prices) => {
+                    self.root_proof = (visited == 1).then_some(prices);
+                    continue;
+                }
+                Relaxed::Solved(solution) => solution,
+            };
+            patterns.clone_from(&solution.patterns);
+            let split = dive::split_choices(self.catalog, &case, &solution);
+            // A dive costs many nodes' worth of work, so split cases get one ever more rarely.
+            if solution.fits()
+                && (split.is_empty() || visited.is_power_of_two())
+                && let Some(packing) = Dive::new(self.catalog, knob("D", 6.0) as u32).run(&case, &solution, budget)
+            {
+                return Answer::Packs(packing);
+            }
+            if self.depth == Depth::Quick {
+                return Answer::Unknown;
+            }
+            let children = children(&case, &solution, split.first().copied());
+            if children.is_empty() {
+                match budget.lend(budget.left() / 2, |budget| self.enumeration.solve(&case, patterns, budget)) {
+                    Answer::Refuted => {}
+                    Answer::Unknown => all_refuted = false,
+                    packs @ Answer::Packs(_) => return packs,
+                }
+            }
+            let survives = |mut child: Case| {
+                solution.prices.as_ref().is_none_or(|prices| prices.prune(&mut child)).then_some(child)
+            };
+            pending.extend(children.into_iter().rev().filter_map(survives));
+        }
+        if all_refuted { Answer::Refuted } else { Answer::Unknown }
+    }
+}
+
+/// Cases that cover this one between them, the likeliest first. None if only the patterns are left to decide.
+fn children(case: &Case, solution: &Solution, split_choice: Option<usize>) -> Vec<Case> {
+    let on_choice = |choice: usize| {
+        let child = |place| case.settled(|open| (open == choice).then_some(place));
+        dive::by_part(&solution.parts[choice]).into_iter().map(child).collect()
+    };
+    let on_mix = |pool: usize| {
+        let nodes: f64 = solution.loads.iter().filter(|(pattern, _)| pattern.pool == pool).map(|load| load.1).sum();
+        let supplies =
+            case.supply.split(pool, nodes as u32).filter(|_| (1.0 - WHOLE..WHOLE).contains(&nodes.fract()))?;
+        Some(supplies.map(|supply| Case { supply, ..case.clone() }).to_vec())
+    };
+    (split_choice.map(on_choice))
+        .or_else(|| case.supply.pools().find_map(on_mix))
+        .or_else(|| (!case.open.is_empty()).then(|| on_choice(0)))
+        .unwrap_or_default()
+}

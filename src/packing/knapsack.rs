@@ -1,0 +1,187 @@
+//! The dearest pattern for one node, and a proof of how dear any can be.
+//!
+//! A dynamic program adds one shape at a time, and keeps only the partial patterns that no other beats and that
+//! could still pass the threshold. Memory is never rounded.
+
+use std::cmp::Reverse;
+
+use super::case::Pattern;
+use super::catalog::{Catalog, Room};
+use crate::budget::Budget;
+
+/// The most columns in a table of bounds. Finer CPU requests share columns, which only loosens the bound.
+const TABLE_WIDTH: i64 = 256;
+
+#[derive(Clone, Copy)]
+pub struct Item {
+    pub shape: usize,
+    pub size: Room,
+    pub price: i64,
+    pub cap: u32,
+}
+
+/// One node and the shapes that it may hold.
+pub struct Knapsack {
+    pool: usize,
+    room: Room,
+    pub items: Vec<Item>,
+    cpu_unit: i64,
+    tables: Vec<Table>,
+}
+
+/// By first item and free CPU: the most that the items are worth, less a charge on each MiB that they take.
+struct Table {
+    per_mib: i64,
+    width: usize,
+    best: Vec<i64>,
+}
+
+pub struct Dearest {
+    /// The best few patterns found above the threshold.
+    pub patterns: Vec<Pattern>,
+    /// No pattern is worth more. It is the threshold where none passes it.
+    pub bound: i64,
+}
+
+#[derive(Clone, Copy)]
+struct State {
+    room: Room,
+    worth: i64,
+    promise: i64,
+    /// The last link of its chain of items.
+    link: Option<u32>,
+    /// Copies of the current item, which have no link yet.
+    added: u32,
+}
+
+impl Knapsack {
+    /// Items come largest first, so that the small ones fill what is left.
+    pub fn new(catalog: &Catalog, pool: usize, prices: &[i64], caps: &[u32], budget: &mut Budget) -> Self {
+        let room = catalog.rooms[pool];
+        let mut items: Vec<Item> = (0..prices.len())
+            .map(|shape| Item {
+                shape,
+                size: catalog.sizes[shape],
+                price: prices[shape],
+                cap: caps[shape].min(catalog.holds[pool][shape]),
+            })
+            .filter(|item| item.cap > 0)
+            .collect();
+        items.sort_by_key(|item| Reverse((item.price, item.size.cpu, item.size.memory)));
+        let cpu_unit = catalog.cpu_unit * (room.cpu / catalog.cpu_unit / TABLE_WIDTH + 1);
+        let tightest = tightest_charge(&items, room);
+        let mut charges = vec![tightest, 0, highest_charge(&items, room)];
+        charges.dedup();
+        let tables: Vec<Table> =
+            charges.into_iter().map(|per_mib| Table::new(&items, room, cpu_unit, per_mib)).collect();
+        budget.spend(tables.iter().map(|table| 3 * table.best.len() as u64).sum::<u64>() + 100 * items.len() as u64);
+        Self { pool, room, items, cpu_unit, tables }
+    }
+
+    /// No selection from `items[first..]` that fits in `room` is worth more.
+    pub fn most_from(&self, first: usize, room: Room) -> i64 {
+        let column = (room.cpu as u32 / self.cpu_unit as u32) as usize;
+        let bound = |table: &Table| table.best[first * table.width + column] + table.per_mib * room.memory;
+        self.tables.iter().map(bound).min().unwrap_or(0)
+    }
+
+    /// Keeps at most `beam` partial patterns at a time. What it drops still counts in the bound.
+    pub fn dearest(&self, threshold: i64, beam: usize, budget: &mut Budget) -> Dearest {
+        let slots_bind = self.items.iter().any(|item| self.room.cpu / item.size.cpu > self.room.slots);
+        let class = |state: &State| (state.room.cpu, if slots_bind { state.room.slots } else { 0 });
+        let mut links: Vec<(Option<u32>, usize, u32)> = Vec::new();
+        let mut found: Vec<State> = Vec::new();
+        let (mut best, mut dropped) = (threshold, threshold);
+        let mut states = vec![State { room: self.room, worth: 0, promise: 0, link: None, added: 0 }];
+        let mut next = Vec::new();
+        for (index, item) in self.items.iter().enumerate().take_while(|(_, item)| item.price > 0) {
+            next.clear();
+            let mut tried = 0;
+            for state in &states {
+                let mut state = State { added: 0, ..*state };
+                while state.added <= item.cap && state.room.takes(Room::default()) {
+                    state.promise = state.worth + self.most_from(index + 1, state.room);
+                    if state.promise > best {
+                        next.push(state);
+                    }
+                    state = State {
+                        room: state.room.less(item.size, 1),
+                        worth: state.worth + item.price,
+                        added: state.added + 1,
+                        ..state
+                    };
+                    tried += 1;
+                }
+            }
+            budget.spend(10 * tried + 50 * next.len() as u64);
+            next.sort_unstable_by_key(|state| {
+                (class(state), Reverse(state.room.memory), Reverse(state.worth), state.added)
+            });
+            next.dedup_by(|later, kept| class(later) == class(kept) && later.worth <= kept.worth);
+            if next.len() > beam {
+                next.sort_by_key(|state| Reverse((state.promise, state.worth)));
+                dropped = dropped.max(next[beam].promise);
+                next.truncate(beam);
+            }
+            for state in next.iter_mut().filter(|state| state.added > 0) {
+                links.push((state.link, item.shape, state.added));
+                state.link = Some(links.len() as u32 - 1);
+                if state.worth > threshold {
+                    best = best.max(state.worth);
+                    found.push(*state);
+                }
+            }
+            std::mem::swap(&mut states, &mut next);
+        }
+        found.sort_by_key(|state| Reverse(state.worth));
+        let pattern = |state: &State| {
+            let mut pattern = Pattern::empty(self.pool);
+            let chain = std::iter::successors(state.link, |&link| links[link as usize].0);
+            chain.for_each(|link| pattern.add(links[link as usize].1, links[link as usize].2));
+            pattern
+        };
+        Dearest { patterns: found.iter().take(8).map(pattern).collect(), bound: best.max(dropped) }
+    }
+}
+
+impl Table {
+    fn new(items: &[Item], room: Room, cpu_unit: i64, per_mib: i64) -> Self {
+        let width = (room.cpu / cpu_unit) as usize + 1;
+        let mut best = vec![0; (items.len() + 1) * width];
+        for (index, item) in items.iter().enumerate().rev() {
+            let (row, after) = best[index * width..].split_at_mut(width);
+            row.copy_from_slice(&after[..width]);
+            let (columns, gain) = ((item.size.cpu / cpu_unit) as usize, item.price - per_mib * item.size.memory);
+            // Batches of 1, 2, 4... copies make up any count to the cap.
+            let (mut left, mut batch) = (if gain > 0 { item.cap } else { 0 }, 1);
+            while left > 0 {
+                let copies = batch.min(left);
+                let taken = columns * copies as usize;
+                for column in (taken..width).rev() {
+                    row[column] = row[column].max(row[column - taken] + gain * i64::from(copies));
+                }
+                (left, batch) = (left - copies, batch * 2);
+            }
+        }
+        Self { per_mib, width, best }
+    }
+}
+
+/// A charge at which no item gains, as far as overflow allows.
+fn highest_charge(items: &[Item], room: Room) -> i64 {
+    let charge = items.iter().map(|item| item.price / item.size.memory + 1).max().unwrap_or(0);
+    charge.min((1 << 56) / room.memory.max(1))
+}
+
+/// The charge that gives the lowest bound if items could be cut up.
+fn tightest_charge(items: &[Item], room: Room) -> i64 {
+    let (mut low, mut high) = (0i64, highest_charge(items, room));
+    for _ in 0..20 {
+        let charge = low.midpoint(high);
+        let gain = |item: &Item| (item.price - charge * item.size.memory) as f64 / item.size.cpu as f64;
+        let best = items.iter().map(|item| (gain(item), item.size)).max_by(|a, b| a.0.total_cmp(&b.0));
+        let overflows = best.is_some_and(|(gain, size)| gain > 0.0 && size.memory * room.cpu > room.memory * size.cpu);
+        if overflows { low = charge } else { high = charge }
+    }
+    low
+}

@@ -1,0 +1,141 @@
+//! What each node holds, coloured by job.
+
+use std::cmp::Reverse;
+
+use super::axis::Axis;
+use super::bars::{Bars, Panel, Part};
+use super::canvas::{Canvas, Chart, MARGIN, Pen, WIDTH};
+use super::palette::{PALE, RGBColor, lightened, series};
+use crate::candidate::{Allocation, Layout, Placement};
+use crate::scenario::Scenario;
+use crate::units::Resources;
+use crate::words::count;
+
+/// With more kinds of node than this, each is a sliver of one picture instead of a row.
+const MOST_ROWS: usize = 24;
+/// With more containers of one job on a node than this, they are drawn as one block.
+const MOST_DRAWN_APART: u32 = 12;
+const MOST_IN_LEGEND: usize = 45;
+const MOSAIC_HEIGHT: f64 = 150.0;
+
+pub struct NodeMap<'a> {
+    pub scenario: &'a Scenario,
+    pub jobs: &'a [Allocation],
+    pub placement: &'a Placement,
+    pub nodes: &'a [u32],
+}
+
+type Measure = (&'static str, fn(Resources) -> f64);
+const MEASURES: [Measure; 2] =
+    [("usable cores", |size| size.cpu.as_cores()), ("usable memory, GiB", |size| size.memory.as_gib())];
+
+/// Past the palette's end, colours come round again paler, and the numbers in the legend tell jobs apart.
+fn colour(job: usize) -> RGBColor {
+    lightened(series(job), [0.0, 0.45][job / super::palette::SERIES.len() % 2])
+}
+
+impl NodeMap<'_> {
+    pub fn draw(&self, name: String, title: &str, note: &str) -> Chart {
+        let mut layouts = self.placement.padded_to(self.nodes);
+        let mut canvas;
+        if layouts.len() <= MOST_ROWS {
+            canvas = Canvas::new(
+                title,
+                &format!("{note} Equal nodes share a row. Each block is a container; d marks a driver or AM."),
+            );
+            self.rows(&mut canvas, &layouts);
+        } else {
+            canvas = Canvas::new(
+                title,
+                &format!("{note} Nodes stand side by side, sorted by the job that has most of each."),
+            );
+            let main_job = |layout: &Layout| {
+                let largest =
+                    layout.load.executors.iter().max_by_key(|&(&job, &count)| self.jobs[job].executor.cpu * count);
+                largest.map_or((usize::MAX, Reverse(0)), |(&job, &count)| (job, Reverse(count)))
+            };
+            layouts.sort_by_cached_key(|layout| (layout.pool, main_job(layout)));
+            MEASURES.iter().for_each(|measure| self.mosaic(&mut canvas, &layouts, measure));
+        }
+        let jobs = self.scenario.jobs.iter().enumerate().take(MOST_IN_LEGEND);
+        let entries =
+            jobs.map(|(index, job)| (colour(index), format!("{} {}", index + 1, Pen::PLAIN.fit(&job.name, 200.0))));
+        canvas.legend(entries.chain([(PALE, "unused".into())]));
+        if self.jobs.len() > MOST_IN_LEGEND {
+            let more = count(self.jobs.len() - MOST_IN_LEGEND, "more job");
+            canvas.paragraph(&format!("Colours repeat for {more}. The JSON has every node's containers."), Pen::NOTE);
+        }
+        canvas.finish(name)
+    }
+
+    /// The node's containers, then what is unused.
+    fn parts(&self, layout: &Layout, amount: fn(Resources) -> f64, apart: u32) -> Vec<Part> {
+        let mut parts = Vec::new();
+        for (&job, &executors) in &layout.load.executors {
+            let (blocks, each) = if executors <= apart { (executors, 1) } else { (1, executors) };
+            let (name, number) = (&self.scenario.jobs[job].name, job + 1);
+            let labels = if each == 1 {
+                vec![name.clone(), number.to_string()]
+            } else {
+                vec![format!("{name} × {each}"), number.to_string()]
+            };
+            let block = || Part {
+                amount: amount(self.jobs[job].executor.size() * each),
+                colour: colour(job),
+                labels: labels.clone(),
+            };
+            parts.extend((0..blocks).map(|_| block()));
+        }
+        parts.extend(layout.load.drivers.iter().map(|&job| Part {
+            amount: amount(self.jobs[job].driver_size()),
+            colour: colour(job),
+            labels: vec![format!("d{}", job + 1), "d".into()],
+        }));
+        parts.push(Part::plain(amount(layout.room(self.scenario, self.jobs)), PALE));
+        parts
+    }
+
+    fn largest(&self, amount: fn(Resources) -> f64) -> f64 {
+        let counted = self.scenario.pools.iter().zip(self.nodes).filter(|(_, nodes)| **nodes > 0);
+        counted.map(|(pool, _)| amount(pool.usable)).fold(0.0, f64::max)
+    }
+
+    fn rows(&self, canvas: &mut Canvas, layouts: &[Layout]) {
+        let panel = |&(what, amount): &Measure| Panel {
+            axis: Axis::to(what, self.largest(amount)),
+            bars: layouts.iter().map(|layout| self.parts(layout, amount, MOST_DRAWN_APART)).collect(),
+        };
+        let labels = layouts
+            .iter()
+            .map(|layout| format!("{} × {}", layout.nodes, self.scenario.pools[layout.pool].name))
+            .collect();
+        Bars { labels, panels: MEASURES.iter().map(panel).collect(), notes: Vec::new(), thickness: 26.0 }.draw(canvas);
+    }
+
+    fn mosaic(&self, canvas: &mut Canvas, layouts: &[Layout], &(what, amount): &Measure) {
+        let height = Axis::to(what, self.largest(amount));
+        canvas.paragraph(what, Pen::NOTE);
+        let (top, across) = (canvas.bottom + 8.0, (MARGIN + 44.0, WIDTH - MARGIN - 10.0));
+        let up = (top + MOSAIC_HEIGHT, top);
+        height
+            .ticks()
+            .for_each(|(tick, label)| canvas.text((across.0 - 6.0, height.at(tick, up)), label, Pen::NOTE.right()));
+        let nodes = Axis::to("nodes", self.nodes.iter().sum::<u32>().into()).whole();
+        canvas.bottom = up.0;
+        nodes.draw_across(canvas, across, up.0);
+        let mut passed = 0;
+        for layout in layouts {
+            let [left, right] = [passed, passed + layout.nodes].map(|count| nodes.at(count.into(), across));
+            let mut reached = 0.0;
+            for part in self.parts(layout, amount, 0) {
+                canvas.rectangle(
+                    (left, height.at(reached + part.amount, up)),
+                    (right, height.at(reached, up)),
+                    part.colour,
+                );
+                reached += part.amount;
+            }
+            passed += layout.nodes;
+        }
+    }
+}

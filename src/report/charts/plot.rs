@@ -1,0 +1,77 @@
+//! Two axes, with lines, bands and labelled points between them.
+
+use super::axis::Axis;
+use super::canvas::{Canvas, LINE_HEIGHT, MARGIN, Pen, Point, WIDTH};
+use super::palette::{GREY, GRID, RGBColor};
+
+pub struct Plot<'a> {
+    canvas: &'a mut Canvas,
+    x: Axis,
+    y: Axis,
+    across: (f64, f64),
+    up: (f64, f64),
+    /// Corners of what labels must keep clear of.
+    taken: Vec<[Point; 2]>,
+}
+
+impl<'a> Plot<'a> {
+    pub fn new(canvas: &'a mut Canvas, x: Axis, y: Axis, height: f64) -> Self {
+        canvas.paragraph(&y.title, Pen::NOTE);
+        let left = MARGIN + y.ticks().map(|(_, label)| Pen::NOTE.width(&label)).fold(0.0, f64::max) + 8.0;
+        let top = canvas.bottom + LINE_HEIGHT / 2.0;
+        let (across, up) = ((left, WIDTH - MARGIN - 20.0), (top + height, top));
+        for (amount, label) in y.ticks() {
+            let level = y.at(amount, up);
+            canvas.line(vec![(left - 4.0, level), (across.1, level)], GRID, 1);
+            canvas.text((left - 8.0, level), label, Pen::NOTE.right());
+        }
+        canvas.bottom = up.0;
+        x.draw_across(canvas, across, top);
+        Self { canvas, x, y, across, up, taken: Vec::new() }
+    }
+
+    fn pixel(&self, (x, y): Point) -> Point {
+        (self.x.at(x, self.across), self.y.at(y, self.up))
+    }
+
+    pub fn line(&mut self, points: impl IntoIterator<Item = Point>, colour: RGBColor, width: u32) {
+        let points = points.into_iter().map(|point| self.pixel(point)).collect();
+        self.canvas.line(points, colour, width);
+    }
+
+    pub fn area(&mut self, outline: impl IntoIterator<Item = Point>, colour: RGBColor) {
+        let outline = outline.into_iter().map(|point| self.pixel(point)).collect();
+        self.canvas.area(outline, colour);
+    }
+
+    pub fn dot(&mut self, point: Point, radius: f64, colour: RGBColor) {
+        let (x, y) = self.pixel(point);
+        self.canvas.dot((x, y), radius, colour);
+        self.taken.push([(x - radius, y - radius), (x + radius, y + radius)]);
+    }
+
+    /// Beside the point, wherever it covers no dot and no earlier label. It is left out if there is no such place.
+    pub fn label(&mut self, point: Point, text: &str, pen: Pen) {
+        let ((x, y), text) = (self.pixel(point), pen.fit(text, 300.0));
+        let (width, half) = (pen.width(&text), pen.size * 0.6);
+        let places = [0.0, -18.0, 18.0, -36.0, 36.0, -54.0, 54.0]
+            .into_iter()
+            .flat_map(|rise: f64| [(x + 11.0, y + rise), (x - 11.0 - width, y + rise)]);
+        let is_clear = |&[from, to]: &[Point; 2]| {
+            let overlaps = |[a, b]: &[Point; 2]| from.0 < b.0 && a.0 < to.0 && from.1 < b.1 && a.1 < to.1;
+            let inside =
+                from.0 >= self.across.0 && to.0 <= WIDTH - 4.0 && from.1 >= self.up.1 - 8.0 && to.1 <= self.up.0;
+            inside && !self.taken.iter().any(overlaps)
+        };
+        if let Some([from, to]) =
+            places.map(|(left, middle)| [(left, middle - half), (left + width, middle + half)]).find(is_clear)
+        {
+            let middle = from.1 + half;
+            if (middle - y).abs() > 1.0 {
+                self.canvas.line(vec![(x, y), (if from.0 > x { from.0 - 2.0 } else { to.0 }, middle)], GREY, 1);
+            }
+            self.canvas.text((from.0, middle), text, pen);
+            self.taken.push([from, to]);
+        }
+    }
+}

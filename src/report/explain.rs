@@ -1,0 +1,125 @@
+//! The arithmetic from a node down to a heap.
+
+use super::page::Block;
+use crate::container::{Container, OverheadRule};
+use crate::plan::{Candidate, least_heap, proportion_of_node};
+use crate::scenario::{Job, Property, Scenario};
+use crate::units::Mib;
+use crate::words::{self, count};
+
+/// Spark keeps this much of every heap for itself.
+const RESERVED_HEAP: Mib = Mib(300);
+const DEFAULT_MEMORY_FRACTION: f64 = 0.6;
+
+/// A container as a sum to hold against the manager's own pages: `4096 heap + 409 overhead = 4505 MiB`.
+pub fn container(scenario: &Scenario, container: &Container) -> String {
+    let parts = [
+        (container.heap, "heap"),
+        (container.overhead, "overhead"),
+        (container.off_heap, "off-heap"),
+        (container.python, "PySpark"),
+    ];
+    let terms: Vec<String> =
+        parts.iter().filter(|(size, _)| size.0 > 0).map(|(size, name)| format!("{} {name}", size.0)).collect();
+    let mut sum = format!("{} = {} MiB", terms.join(" + "), container.request().0);
+    if container.rounding.0 > 0 {
+        sum += &format!(", which {} rounds up to {}", scenario.manager, container.size().memory.0);
+    }
+    format!("{sum}, with {}", count(container.cpu, "core"))
+}
+
+pub fn nodes(scenario: &Scenario) -> Vec<(String, String)> {
+    let line = |pool: &crate::scenario::Pool| {
+        let (physical, usable) = (pool.physical, pool.usable);
+        let reserved = physical - usable;
+        let text = format!(
+            "{}, each of {} − {} reserved = {}, and {} − {} reserved = {} MiB",
+            count(pool.count, "node"),
+            physical.cpu,
+            reserved.cpu,
+            count(usable.cpu, "core"),
+            physical.memory.0,
+            reserved.memory.0,
+            usable.memory.0,
+        );
+        (pool.name.clone(), text)
+    };
+    scenario.pools.iter().map(line).collect()
+}
+
+pub fn candidate(scenario: &Scenario, candidate: &Candidate) -> Vec<Block> {
+    let mut blocks = vec![Block::heading("What each node offers"), Block::Facts(nodes(scenario))];
+    for (job, got) in scenario.jobs.iter().zip(&candidate.jobs) {
+        let (executor, size) = (&got.executor, got.executor.size());
+        let per_node = job.pools.of(&scenario.pools).map(|pool| {
+            let (by_cpu, by_memory) = (pool.usable.cpu.0 / size.cpu.0, pool.usable.memory.0 / size.memory.0);
+            let (cpu, memory) = (pool.usable.cpu, pool.usable.memory.0);
+            format!(
+                "on {}, {cpu} ÷ {} = {by_cpu} by cores and {memory} ÷ {} = {by_memory} by memory",
+                pool.name, size.cpu, size.memory.0
+            )
+        });
+        let fraction = job.conf.factor(Property::MemoryFraction).unwrap_or(DEFAULT_MEMORY_FRACTION);
+        let unified = (executor.heap.saturating_sub(RESERVED_HEAP).0 as f64 * fraction) as u64;
+        blocks.push(Block::heading(format!("How {} is sized", job.name)));
+        blocks.push(Block::facts([
+            ("per node", Some(words::list(per_node, 4))),
+            ("container", Some(container(scenario, executor))),
+            ("overhead", overhead(executor)),
+            ("heap", Some(heap(scenario, job, executor))),
+            (
+                "for data",
+                Some(format!(
+                    "({} − {}) × {fraction} = {unified} MiB of execution and storage",
+                    executor.heap.0, RESERVED_HEAP.0
+                )),
+            ),
+            (if job.cluster_mode() { "driver" } else { "AM" }, got.driver.map(|driver| container(scenario, &driver))),
+            (
+                "in all",
+                Some(format!(
+                    "{} × {} = {}",
+                    count(got.executors, "executor"),
+                    executor.cores,
+                    count(got.cores(), "core")
+                )),
+            ),
+        ]));
+    }
+    blocks
+}
+
+fn overhead(executor: &Container) -> Option<String> {
+    match executor.overhead_rule {
+        OverheadRule::NotCharged => None,
+        OverheadRule::Explicit(size) => Some(format!("{} MiB, as stated", size.0)),
+        OverheadRule::Factor { factor, floor } => {
+            Some(format!("the larger of {factor} × {} and {} = {} MiB", executor.heap.0, floor.0, executor.overhead.0))
+        }
+    }
+}
+
+fn heap(scenario: &Scenario, job: &Job, executor: &Container) -> String {
+    if job.pinned {
+        return format!("{}, as pinned", executor.heap);
+    }
+    let (least, step) = (least_heap(scenario, job, executor.cores), scenario.search.heap_step);
+    let start = format!(
+        "{} × {} in steps of {step} is {least}",
+        count(executor.cores, "core"),
+        job.heap_per_core.least.times(1)
+    );
+    match job.heap_per_core.most {
+        _ if executor.heap == least => start,
+        Some(most) => format!(
+            "{start}; leftover memory raises it to {}, of at most {}",
+            executor.heap,
+            most.times(executor.cores)
+        ),
+        None => format!(
+            "{start}; leftover memory raises it to {}, with the container held to its cores' part of a node, {} MiB",
+            executor.heap,
+            proportion_of_node(scenario, job, executor).0
+        ),
+    }
+}

@@ -1,0 +1,92 @@
+//! The files of an answer, as names and bytes.
+
+use std::collections::HashSet;
+
+use rayon::prelude::*;
+
+use super::charts::{self, Chart};
+use super::submit::Submit;
+use super::{html, sheet};
+use crate::check::Check;
+use crate::plan::Plan;
+
+pub const PAGE: &str = "report.html";
+
+pub struct File {
+    /// Relative, with `/` between its parts.
+    pub path: String,
+    pub bytes: Vec<u8>,
+}
+
+impl File {
+    pub fn new(path: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
+        Self { path: path.into(), bytes: bytes.into() }
+    }
+}
+
+/// Each chart as SVG and as PNG.
+pub fn of_charts<'c>(folder: &str, charts: impl IntoIterator<Item = &'c Chart>) -> Vec<File> {
+    let both = |chart: &&Chart| {
+        let path = |extension| format!("{folder}/{}.{extension}", chart.name);
+        [File::new(path("svg"), chart.svg.clone()), File::new(path("png"), chart.png())]
+    };
+    charts.into_iter().collect::<Vec<_>>().par_iter().flat_map_iter(both).collect()
+}
+
+pub fn of_plan(name: &str, plan: &Plan) -> Vec<File> {
+    let charts = charts::of_plan(plan);
+    let mut files = vec![
+        File::new(PAGE, html::render(&format!("Capacity plan: {name}"), &super::plan::page(plan, &charts))),
+        File::new("plan.json", plan.to_json()),
+        File::new("candidates.csv", sheet::candidates(plan)),
+    ];
+    let mut names = Names::default();
+    for (job, got) in plan.scenario.jobs.iter().zip(plan.recommendation().iter().flat_map(|first| &first.jobs)) {
+        let path = format!("properties/{}.properties", names.unique(&job.name));
+        files.push(File::new(path, Submit::of(&plan.scenario, job, got).properties()));
+    }
+    files.extend(of_charts("charts", charts.all()));
+    files
+}
+
+pub fn of_check(name: &str, check: &Check) -> Vec<File> {
+    let charts = charts::of_check(check);
+    let page = html::render(&format!("Today's settings: {name}"), &super::check::page(check, &charts));
+    [File::new(PAGE, page), File::new("check.json", check.to_json())]
+        .into_iter()
+        .chain(of_charts("charts", &charts))
+        .collect()
+}
+
+/// A user's text as one part of a path, on any system.
+pub fn safe_name(name: &str) -> String {
+    let plain = name.chars().take(50).map(|c| if c.is_alphanumeric() || "-_.".contains(c) { c } else { '_' });
+    let name = plain.collect::<String>().trim_matches(['.', '-']).to_owned();
+    let stem = name.split('.').next().unwrap_or_default().trim_end_matches(|c: char| c.is_ascii_digit()).to_lowercase();
+    let is_device = ["con", "prn", "aux", "nul", "com", "lpt"].contains(&stem.as_str());
+    if name.is_empty() || is_device { format!("_{name}") } else { name }
+}
+
+/// Safe names that differ even where letter case is ignored.
+#[derive(Default)]
+pub struct Names(HashSet<String>);
+
+impl Names {
+    pub fn unique(&mut self, name: &str) -> String {
+        let name = safe_name(name);
+        let mut numbered = [name.clone()].into_iter().chain((2..).map(|number| format!("{name}-{number}")));
+        numbered.find(|name| self.0.insert(name.to_lowercase())).unwrap_or_default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_stay_inside_their_folder_and_apart() {
+        let mut names = Names::default();
+        let unique = ["../x", "a/b", "a b", "A_B", "..", "NUL", "夜間バッチ"].map(|name| names.unique(name));
+        assert_eq!(unique, ["_x", "a_b", "a_b-2", "A_B-3", "_", "_NUL", "夜間バッチ"]);
+    }
+}

@@ -1,0 +1,42 @@
+//! From an answer to bytes. Nothing here touches a file or the terminal.
+
+pub mod charts;
+pub mod check;
+mod explain;
+pub mod files;
+mod html;
+pub mod json;
+pub mod page;
+mod phrases;
+pub mod plan;
+pub mod sheet;
+mod submit;
+pub mod terminal;
+
+use page::Block;
+
+use crate::scenario::Scenario;
+use crate::words::{count, percent};
+
+/// What every figure on a page rests on.
+fn assumptions(scenario: &Scenario) -> [Block; 2] {
+    let search = &scenario.search;
+    let trials = format!(
+        "{} from seed {}; {}",
+        count(search.trials, "submit order"),
+        search.seed,
+        phrases::arrival(search.arrival)
+    );
+    let mut facts: Vec<(String, String)> =
+        explain::nodes(scenario).into_iter().take(20).map(|(pool, text)| (format!("Pool {pool}"), text)).collect();
+    let rest = [
+        ("Spark", format!("the sizing rules of {} on {}", scenario.spark_version, scenario.manager)),
+        ("Scheduler", phrases::scheduler(scenario)),
+        ("Trials", if search.simulates() { trials } else { "none, at confidence 0".into() }),
+        ("Confidence", format!("{}, with {}", percent(search.confidence), count(search.spare, "spare node"))),
+        ("Figures", "what containers are allocated, which says nothing of what they use".into()),
+        ("Made by", format!("sparkfit {}", env!("CARGO_PKG_VERSION"))),
+    ];
+    facts.extend(rest.map(|(label, text)| (label.to_owned(), text)));
+    [Block::heading("Assumptions"), Block::Facts(facts)]
+}

@@ -1,0 +1,70 @@
+//! The ResourceManager's settings.
+
+use super::{Conf, Property};
+use crate::units::{Mib, Millicores, Resources};
+
+#[derive(Clone, Debug)]
+pub struct Yarn {
+    pub fair: bool,
+    /// False only where the scenario names the memory-only calculator.
+    pub counts_cores: bool,
+    pub minimum: Resources,
+    pub step: Resources,
+    pub max_memory: Option<Mib>,
+    pub max_cores: Option<u32>,
+    /// The part of the cluster that application masters may hold between them.
+    pub am_share: Option<f64>,
+    /// The cluster's properties as stated, to tell a stock value from a chosen one.
+    pub conf: Conf,
+}
+
+impl Yarn {
+    pub fn of(conf: &Conf) -> Self {
+        let fair = conf.word(Property::YarnScheduler) == Some("FairScheduler");
+        let amount = |memory: Option<u32>, cores: Option<u32>| Resources {
+            memory: Mib(memory.unwrap_or(1024).into()),
+            cpu: Millicores::cores(cores.unwrap_or(1)),
+        };
+        let minimum = amount(conf.count(Property::YarnMinMemory), conf.count(Property::YarnMinCores));
+        let increment = amount(
+            conf.count(Property::YarnMemoryStep).or(conf.count(Property::OldYarnMemoryStep)),
+            conf.count(Property::YarnCoresStep).or(conf.count(Property::OldYarnCoresStep)),
+        );
+        Self {
+            fair,
+            counts_cores: fair || conf.word(Property::YarnCalculator) != Some("DefaultResourceCalculator"),
+            minimum,
+            step: if fair { increment } else { minimum },
+            max_memory: conf.count(Property::YarnMaxMemory).map(|mib| Mib(mib.into())),
+            max_cores: conf.count(Property::YarnMaxCores),
+            am_share: conf.factor(Property::YarnAmShare).filter(|_| !fair),
+            conf: conf.clone(),
+        }
+    }
+
+    /// What application masters may hold of `queue`, if the scenario limits them.
+    pub fn am_limit(&self, queue: Resources) -> Option<Resources> {
+        self.am_share.map(|share| self.share_of(queue, share))
+    }
+
+    /// The least share, in hundredths, under which these application masters all run.
+    pub fn least_am_share(&self, queue: Resources, masters: Resources) -> f64 {
+        let mut shares = (1..100).map(|hundredths| f64::from(hundredths) / 100.0);
+        shares.find(|&share| masters.fits_in(self.share_of(queue, share))).unwrap_or(1.0)
+    }
+
+    /// Rounded as Hadoop's `multiplyAndNormalizeUp` does: 0.1 of 24576 MiB is 3072 in steps of 1024.
+    pub fn share_of(&self, queue: Resources, share: f64) -> Resources {
+        let part = |whole: f64| ((whole * share) as f32).ceil() as u64;
+        let memory = queue.memory.0 as f64;
+        if self.counts_cores {
+            Resources {
+                cpu: Millicores(part(queue.cpu.as_cores()) * 1000).round_up_to(self.step.cpu),
+                memory: Mib(part(memory)).round_up_to(self.step.memory),
+            }
+        } else {
+            let memory = Mib((memory * share).round() as u64).round_up_to(self.step.memory);
+            Resources { cpu: Millicores(u64::MAX), memory }
+        }
+    }
+}

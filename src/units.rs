@@ -1,0 +1,204 @@
+//! Integer quantities of memory and CPU.
+//!
+//! Input is bounded when it is read, so that sums over a whole cluster stay far inside 64 bits.
+
+use std::fmt;
+use std::iter::Sum;
+use std::ops::{Add, AddAssign, Mul, Sub};
+
+use serde::Serialize;
+
+macro_rules! quantity {
+    ($(#[$doc:meta])* $name:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+        pub struct $name(pub u64);
+
+        impl $name {
+            pub const ZERO: Self = Self(0);
+
+            pub fn saturating_sub(self, other: Self) -> Self {
+                Self(self.0.saturating_sub(other.0))
+            }
+
+            pub fn round_up_to(self, step: Self) -> Self {
+                Self(self.0.next_multiple_of(step.0))
+            }
+
+            /// `self × numerator / denominator`, rounded up.
+            pub fn scaled(self, numerator: u32, denominator: u32) -> Self {
+                Self((self.0 * u64::from(numerator)).div_ceil(u64::from(denominator)))
+            }
+        }
+
+        impl Add for $name {
+            type Output = Self;
+            fn add(self, other: Self) -> Self {
+                Self(self.0.saturating_add(other.0))
+            }
+        }
+
+        impl AddAssign for $name {
+            fn add_assign(&mut self, other: Self) {
+                *self = *self + other;
+            }
+        }
+
+        impl Sub for $name {
+            type Output = Self;
+            fn sub(self, other: Self) -> Self {
+                Self(self.0 - other.0)
+            }
+        }
+
+        impl Mul<u32> for $name {
+            type Output = Self;
+            fn mul(self, count: u32) -> Self {
+                Self(self.0.saturating_mul(u64::from(count)))
+            }
+        }
+
+        impl Sum for $name {
+            fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+                parts.fold(Self::ZERO, Add::add)
+            }
+        }
+    };
+}
+
+quantity! {
+    /// Memory, in units of 1024 × 1024 bytes.
+    Mib
+}
+quantity! {
+    /// CPU, in thousandths of a core.
+    Millicores
+}
+
+impl Mib {
+    pub const fn gib(count: u64) -> Self {
+        Self(count * 1024)
+    }
+
+    pub fn as_gib(self) -> f64 {
+        self.0 as f64 / 1024.0
+    }
+}
+
+/// As Spark reads it back exactly: `19g`, or `1408m` where it is not whole GiB.
+impl fmt::Display for Mib {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.0.is_multiple_of(1024) { write!(f, "{}g", self.0 / 1024) } else { write!(f, "{}m", self.0) }
+    }
+}
+
+impl Millicores {
+    pub const fn cores(count: u32) -> Self {
+        Self(count as u64 * 1000)
+    }
+
+    pub fn as_cores(self) -> f64 {
+        self.0 as f64 / 1000.0
+    }
+}
+
+/// In cores: `5`, `3.4`.
+impl fmt::Display for Millicores {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.as_cores())
+    }
+}
+
+/// An amount of both resources: a container, a node or a cluster.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+pub struct Resources {
+    #[serde(rename = "millicores")]
+    pub cpu: Millicores,
+    #[serde(rename = "memory_mib")]
+    pub memory: Mib,
+}
+
+impl Resources {
+    pub fn fits_in(self, room: Self) -> bool {
+        self.cpu <= room.cpu && self.memory <= room.memory
+    }
+
+    /// How many of these fit in `room` side by side.
+    pub fn copies_in(self, room: Self) -> u32 {
+        let copies = |room: u64, each: u64| room.checked_div(each).unwrap_or(u64::MAX);
+        u32::try_from(copies(room.cpu.0, self.cpu.0).min(copies(room.memory.0, self.memory.0))).unwrap_or(u32::MAX)
+    }
+
+    /// The fractions of `whole` that this takes: of its CPU, and of its memory.
+    pub fn fractions_of(self, whole: Self) -> (f64, f64) {
+        (self.cpu.0 as f64 / whole.cpu.0 as f64, self.memory.0 as f64 / whole.memory.0 as f64)
+    }
+
+    /// The larger of the two fractions of `whole` that this takes.
+    pub fn dominant_share(self, whole: Self) -> f64 {
+        let (cpu, memory) = self.fractions_of(whole);
+        cpu.max(memory)
+    }
+
+    pub fn saturating_sub(self, other: Self) -> Self {
+        Self { cpu: self.cpu.saturating_sub(other.cpu), memory: self.memory.saturating_sub(other.memory) }
+    }
+}
+
+impl Add for Resources {
+    type Output = Self;
+    fn add(self, other: Self) -> Self {
+        Self { cpu: self.cpu + other.cpu, memory: self.memory + other.memory }
+    }
+}
+
+impl Sub for Resources {
+    type Output = Self;
+    fn sub(self, other: Self) -> Self {
+        Self { cpu: self.cpu - other.cpu, memory: self.memory - other.memory }
+    }
+}
+
+impl Mul<u32> for Resources {
+    type Output = Self;
+    fn mul(self, count: u32) -> Self {
+        Self { cpu: self.cpu * count, memory: self.memory * count }
+    }
+}
+
+impl Sum for Resources {
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        parts.fold(Self::default(), Add::add)
+    }
+}
+
+impl fmt::Display for Resources {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} and {} MiB", crate::words::count(self.cpu, "core"), self.memory.0)
+    }
+}
+
+/// A range that includes both ends, and may have no upper one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Span<T> {
+    pub least: T,
+    pub most: Option<T>,
+}
+
+impl<T: Copy> Span<T> {
+    pub fn exactly(value: T) -> Self {
+        Self { least: value, most: Some(value) }
+    }
+
+    pub fn at_least(least: T) -> Self {
+        Self { least, most: None }
+    }
+
+    pub fn map<U>(self, convert: impl Fn(T) -> U) -> Span<U> {
+        Span { least: convert(self.least), most: self.most.map(convert) }
+    }
+}
+
+pub fn gcd(a: u64, b: u64) -> u64 {
+    if b == 0 { a } else { gcd(b, a % b) }
+}
