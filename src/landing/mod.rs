@@ -5,6 +5,7 @@
 mod kubernetes;
 mod nodes;
 mod orders;
+mod scan;
 mod spare;
 mod standalone;
 mod tally;
@@ -64,7 +65,10 @@ impl<'a> Experiment<'a> {
     pub fn trial_work(&self) -> u64 {
         let nodes = u64::from(self.nodes.iter().sum::<u32>());
         let each = match self.scenario.manager {
-            Manager::Kubernetes => 50 + 3 * nodes.min(self.workload.shapes.len() as u64) + nodes.min(1000) / 8,
+            Manager::Kubernetes => {
+                60 + 2 * nodes.min(self.workload.shapes.len() as u64)
+                    + if nodes > 100 { 100 + nodes.min(2000) / 10 } else { nodes / 2 }
+            }
             Manager::Yarn => 30,
             Manager::Standalone => 10,
         };

@@ -18,6 +18,12 @@ pub struct Node {
     pub pool: u32,
 }
 
+impl Node {
+    pub fn has_room_for(&self, ask: Need) -> bool {
+        (ask.cpu <= self.cpu) & (ask.memory <= self.memory) & (self.slots > 0)
+    }
+}
+
 pub struct Nodes {
     pub all: Vec<Node>,
     /// One empty node of each pool.
@@ -63,9 +69,13 @@ impl Nodes {
         self.all.iter_mut().for_each(|node| *node = self.empty[node.pool as usize]);
     }
 
+    /// By pool.
+    pub fn asks_of(&self, shape: usize) -> &[Need] {
+        &self.asks[shape * self.empty.len()..][..self.empty.len()]
+    }
+
     pub fn fits(&self, shape: usize, node: &Node) -> bool {
-        let ask = self.asks[shape * self.empty.len() + node.pool as usize];
-        (ask.cpu <= node.cpu) & (ask.memory <= node.memory) & (node.slots > 0)
+        node.has_room_for(self.asks[shape * self.empty.len() + node.pool as usize])
     }
 
     pub fn place(&mut self, shape: usize, node: usize) {

@@ -6,21 +6,23 @@ use super::catalog::Catalog;
 use super::dive::{self, Dive, WHOLE};
 use super::enumerate::Enumeration;
 use super::prices::Prices;
-use super::relaxation::{Aim, Relaxed, Solution, knob, relax};
+use super::relaxation::{Aim, Relaxed, Solution, relax};
 use super::{Answer, Depth, greedy};
 use crate::budget::Budget;
 
 pub struct Tree<'a> {
     catalog: &'a Catalog,
     depth: Depth,
+    /// No question has yet needed more than totals to refute it.
+    trusts_totals: bool,
     enumeration: Enumeration<'a>,
     /// Prices that refute the whole question, and so perhaps others like it.
     pub root_proof: Option<Prices>,
 }
 
 impl<'a> Tree<'a> {
-    pub fn new(catalog: &'a Catalog, depth: Depth) -> Self {
-        Self { catalog, depth, enumeration: Enumeration::new(catalog), root_proof: None }
+    pub fn new(catalog: &'a Catalog, depth: Depth, trusts_totals: bool) -> Self {
+        Self { catalog, depth, trusts_totals, enumeration: Enumeration::new(catalog), root_proof: None }
     }
 
     /// `patterns` starts the relaxation, and comes back with the best of this question's.
@@ -34,15 +36,15 @@ impl<'a> Tree<'a> {
             return Answer::Packs(filled.so_far);
         }
         patterns.extend(filled.so_far.loads.into_iter().map(|(pattern, _)| pattern));
-        if knob("G", 1.0) > 0.0
-            && self.depth == Depth::Quick
+        let could_fit = Balance::of(self.catalog, &guess).prices.slack(&guess) >= 0;
+        if could_fit
+            && self.trusts_totals
             && !root.open.is_empty()
-            && Balance::of(self.catalog, &guess).prices.slack(&guess) >= 0
             && let Relaxed::Solved(solution) = relax(self.catalog, &guess, patterns, Aim::Guide, budget)
         {
             patterns.clone_from(&solution.patterns);
             if solution.fits()
-                && let Some(packing) = Dive::new(self.catalog, knob("D", 6.0) as u32).run(&guess, &solution, budget)
+                && let Some(packing) = Dive::new(self.catalog).run(&guess, &solution, budget)
             {
                 return Answer::Packs(packing);
             }
@@ -62,7 +64,9 @@ impl<'a> Tree<'a> {
             if visited > 1 && !Balance::of(self.catalog, &case).prices.prune(&mut case) {
                 continue;
             }
-            let solution = match relax(self.catalog, &case, patterns, Aim::Decide, budget) {
+            // True prices cost more than a verdict, and repay it by ruling out lots all through the tree below.
+            let aim = if self.depth == Depth::Complete && case.open.len() > 3 { Aim::Prices } else { Aim::Decide };
+            let solution = match relax(self.catalog, &case, patterns, aim, budget) {
                 Relaxed::Skipped => return Answer::Unknown,
                 Relaxed::Refuted(prices) => {
                     self.root_proof = (visited == 1).then_some(prices);
@@ -75,7 +79,7 @@ impl<'a> Tree<'a> {
             // A dive costs many nodes' worth of work, so split cases get one ever more rarely.
             if solution.fits()
                 && (split.is_empty() || visited.is_power_of_two())
-                && let Some(packing) = Dive::new(self.catalog, knob("D", 6.0) as u32).run(&case, &solution, budget)
+                && let Some(packing) = Dive::new(self.catalog).run(&case, &solution, budget)
             {
                 return Answer::Packs(packing);
             }

@@ -3,12 +3,18 @@
 use super::case::{Case, Packing, Pattern};
 use super::catalog::Catalog;
 use super::enumerate::Enumeration;
-use super::relaxation::{Aim, Relaxed, Solution, knob, relax};
+use super::relaxation::{Aim, Relaxed, Solution, relax};
+use super::repair::repair;
 use super::{Answer, greedy};
 use crate::budget::Budget;
 
 /// A part this near 1 is whole.
 pub const WHOLE: f64 = 1.0 - 1e-6;
+
+const SETBACKS: u32 = 3;
+/// The last nodes are searched in full.
+const ENUMERATED_NODES: u32 = 2;
+const ENUMERATION_WORK: u64 = 2_000_000;
 
 pub struct Dive<'a> {
     catalog: &'a Catalog,
@@ -17,15 +23,15 @@ pub struct Dive<'a> {
 }
 
 impl<'a> Dive<'a> {
-    pub fn new(catalog: &'a Catalog, setbacks: u32) -> Self {
-        Self { catalog, setbacks_left: setbacks }
+    pub fn new(catalog: &'a Catalog) -> Self {
+        Self { catalog, setbacks_left: SETBACKS }
     }
 
     pub fn run(&mut self, case: &Case, solution: &Solution, budget: &mut Budget) -> Option<Packing> {
         // Each attempt at a step rounds less than the one before, or something else.
         for attempt in 0..3 {
             let rounded = match case.open.is_empty() {
-                true => round_loads(self.catalog, case, solution, attempt),
+                true => round_loads(case, solution, attempt),
                 false => round_choices(self.catalog, case, solution, attempt),
             };
             let packing = rounded.and_then(|rounded| self.finish(rounded, &solution.patterns, budget));
@@ -44,9 +50,12 @@ impl<'a> Dive<'a> {
             if filled.is_done() {
                 return Some(filled.so_far);
             }
-            if case.supply.total() <= knob("N", 4.0) as u32 {
-                let answer = budget
-                    .lend(knob("B", 2e6) as u64, |budget| Enumeration::new(self.catalog).solve(&case, seeds, budget));
+            if let Some(packing) = repair(self.catalog, &case, budget) {
+                return Some(packing);
+            }
+            if case.supply.total() <= ENUMERATED_NODES {
+                let answer =
+                    budget.lend(ENUMERATION_WORK, |budget| Enumeration::new(self.catalog).solve(&case, seeds, budget));
                 return if let Answer::Packs(packing) = answer { Some(packing) } else { None };
             }
         }
@@ -82,7 +91,7 @@ fn round_choices(catalog: &Catalog, case: &Case, solution: &Solution, attempt: u
     let ranked = |open: usize, rank: usize| by_part(&solution.parts[open])[rank];
     match attempt {
         0 => {
-            let kept_open = &split[split.len().div_ceil(knob("Q", 2.0) as usize)..];
+            let kept_open = &split[split.len().div_ceil(2)..];
             Some(case.settled(|open| (!kept_open.contains(&open)).then(|| ranked(open, 0))))
         }
         _ => split.first().map(|&first| case.settled(|open| (open == first).then(|| ranked(open, attempt - 1)))),
@@ -90,22 +99,21 @@ fn round_choices(catalog: &Catalog, case: &Case, solution: &Solution, attempt: u
 }
 
 /// Takes the whole part of every load or, where there is little of that, rounds the likeliest loads up.
-fn round_loads(catalog: &Catalog, case: &Case, solution: &Solution, attempt: usize) -> Option<Case> {
+fn round_loads(case: &Case, solution: &Solution, attempt: usize) -> Option<Case> {
     let mut rounded = case.clone();
     let mut placed = 0;
     for (pattern, nodes) in &solution.loads {
         placed += rounded.place(pattern, ((nodes + 1.0 - WHOLE) as u32).saturating_sub(attempt as u32));
     }
-    let least = (rounded.supply.total() / (knob("R", 6.0) as u32) >> (2 * attempt)).max(1);
+    let least = (rounded.supply.total() / (6 << (2 * attempt))).max(1);
     if placed >= least {
         return Some(rounded);
     }
     // Large containers go early, while there are still small ones to fill in around them.
     let coarseness = |pattern: &Pattern| 1.0 / f64::from(pattern.items.iter().map(|item| item.1).sum::<u32>());
-    let merit = |(pattern, nodes): &(Pattern, f64)| {
-        (if attempt == 0 { nodes.fract() } else { *nodes }) * coarseness(pattern).powf(knob("C", 1.0))
-    };
-    let _ = catalog;
+    let merit =
+        |(pattern, nodes): &(Pattern, f64)| (if attempt == 0 { nodes.fract() } else { *nodes }) * coarseness(pattern);
+
     let mut loads: Vec<&(Pattern, f64)> = solution.loads.iter().collect();
     loads.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
     for (pattern, _) in loads.into_iter().skip(attempt) {

@@ -11,6 +11,8 @@ use crate::budget::Budget;
 
 /// The most columns in a table of bounds. Finer CPU requests share columns, which only loosens the bound.
 const TABLE_WIDTH: i64 = 256;
+/// More MiB than any node has.
+const MOST_MEMORY: i64 = (1 << 27) - 1;
 
 #[derive(Clone, Copy)]
 pub struct Item {
@@ -85,43 +87,47 @@ impl Knapsack {
         self.tables.iter().map(bound).min().unwrap_or(0)
     }
 
+    /// By a table of every core and MiB, where that is affordable.
+    pub fn dearest_by_table(&self, threshold: i64, budget: &mut Budget) -> Option<Dearest> {
+        super::dense::dearest(self.pool, self.room, &self.items, threshold, budget)
+    }
+
     /// Keeps at most `beam` partial patterns at a time. What it drops still counts in the bound.
     pub fn dearest(&self, threshold: i64, beam: usize, budget: &mut Budget) -> Dearest {
         let slots_bind = self.items.iter().any(|item| self.room.cpu / item.size.cpu > self.room.slots);
-        let class = |state: &State| (state.room.cpu, if slots_bind { state.room.slots } else { 0 });
+        // States of one class differ only in memory, and the one with most comes first.
+        let key = |state: &State| {
+            (state.room.cpu << 13 | if slots_bind { state.room.slots } else { 0 }) << 27
+                | (MOST_MEMORY - state.room.memory)
+        };
         let mut links: Vec<(Option<u32>, usize, u32)> = Vec::new();
         let mut found: Vec<State> = Vec::new();
         let (mut best, mut dropped) = (threshold, threshold);
         let mut states = vec![State { room: self.room, worth: 0, promise: 0, link: None, added: 0 }];
-        let mut next = Vec::new();
+        let (mut next, mut promises) = (Vec::new(), Vec::new());
         for (index, item) in self.items.iter().enumerate().take_while(|(_, item)| item.price > 0) {
             next.clear();
-            let mut tried = 0;
-            for state in &states {
-                let mut state = State { added: 0, ..*state };
-                while state.added <= item.cap && state.room.takes(Room::default()) {
-                    state.promise = state.worth + self.most_from(index + 1, state.room);
-                    if state.promise > best {
-                        next.push(state);
+            // Each number of copies adds a run that is already in order, which makes the sort a merge.
+            for added in 0..=item.cap {
+                budget.spend(12 * states.len() as u64);
+                states.retain_mut(|state| {
+                    let promise = state.worth + self.most_from(index + 1, state.room);
+                    if promise > best {
+                        next.push(State { promise, added, ..*state });
                     }
-                    state = State {
-                        room: state.room.less(item.size, 1),
-                        worth: state.worth + item.price,
-                        added: state.added + 1,
-                        ..state
-                    };
-                    tried += 1;
-                }
+                    (state.room, state.worth) = (state.room.less(item.size, 1), state.worth + item.price);
+                    state.room.takes(Room::default())
+                });
             }
-            budget.spend(10 * tried + 50 * next.len() as u64);
-            next.sort_unstable_by_key(|state| {
-                (class(state), Reverse(state.room.memory), Reverse(state.worth), state.added)
-            });
-            next.dedup_by(|later, kept| class(later) == class(kept) && later.worth <= kept.worth);
+            budget.spend(40 * next.len() as u64);
+            next.sort_by_key(key);
+            next.dedup_by(|later, kept| key(later) >> 27 == key(kept) >> 27 && later.worth <= kept.worth);
             if next.len() > beam {
-                next.sort_by_key(|state| Reverse((state.promise, state.worth)));
-                dropped = dropped.max(next[beam].promise);
-                next.truncate(beam);
+                promises.clear();
+                promises.extend(next.iter().map(|state| Reverse((state.promise, state.worth))));
+                let Reverse(cut) = *promises.select_nth_unstable(beam).1;
+                dropped = dropped.max(cut.0);
+                next.retain(|state| (state.promise, state.worth) > cut);
             }
             for state in next.iter_mut().filter(|state| state.added > 0) {
                 links.push((state.link, item.shape, state.added));

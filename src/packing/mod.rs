@@ -8,12 +8,14 @@ mod aggregate;
 mod branch;
 mod case;
 mod catalog;
+mod dense;
 mod dive;
 mod enumerate;
 mod greedy;
 mod knapsack;
 mod prices;
 mod relaxation;
+mod repair;
 mod simplex;
 mod supply;
 mod swaps;
@@ -75,7 +77,7 @@ impl Packer {
         let Some(case) = Case::new(&self.catalog, question).filter(|case| !self.refutes(case)) else {
             return Answer::Refuted;
         };
-        let mut tree = branch::Tree::new(&self.catalog, depth);
+        let mut tree = branch::Tree::new(&self.catalog, depth, self.proofs.is_empty() && depth == Depth::Quick);
         let answer = tree.solve(case, &mut self.patterns, budget);
         self.proofs.extend(tree.root_proof);
         if let Answer::Packs(packing) = &answer {

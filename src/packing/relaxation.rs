@@ -18,8 +18,11 @@ const MOST_ROWS: usize = 2000;
 const FITS: f64 = 1.0 - 1e-7;
 /// A column must beat its node by this part of the largest node's worth.
 const LEAST_GAIN: i64 = (NODE_WORTH * 1e-7) as i64;
+/// In nodes.
+const ENOUGH_SLACK: f64 = 1.5;
 const NARROW_BEAM: usize = 24;
-const WIDEST_BEAM: usize = 24 << 9;
+const STRONG_BEAM: usize = 24 << 6;
+const WIDEST_BEAM: usize = 24 << 12;
 
 pub enum Relaxed {
     Refuted(Prices),
@@ -70,68 +73,41 @@ pub fn relax(catalog: &Catalog, case: &Case, seeds: &[Pattern], aim: Aim, budget
     let totals = super::aggregate::Balance::of(catalog, case).prices;
     let slack = nodes * totals.slack(case) as f64 / totals.supply_worth(case).max(1) as f64;
     // The last of the slack is the slowest to find, and a few nodes of it are all that rounding needs.
-    let enough =
-        if aim == Aim::Prices { f64::INFINITY } else { nodes + (knob("E", 0.7) * slack).clamp(0.0, knob("F", 2.0)) };
+    let enough = if aim == Aim::Prices { f64::INFINITY } else { nodes + (0.5 * slack).clamp(0.0, ENOUGH_SLACK) };
     let mut prices = None;
     let mut before = 0.0;
-    let mut rounds = 0;
-    let t0 = std::time::Instant::now();
     // Each round adds a column that improves, and spends from the budget.
     while !budget.is_spent() {
         master.simplex.optimise(enough, budget);
-        rounds += 1;
+
         let reached = master.simplex.objective();
         let fits = reached >= nodes * FITS;
-        let stalled = fits && aim != Aim::Prices && reached - before < knob("S", 0.01) * (reached - nodes);
+        let stalled = fits && aim != Aim::Prices && reached - before < 0.01 * (reached - nodes);
         before = reached;
         if reached >= enough || stalled {
             break;
         }
         let duals = master.duals();
-        master.simplex.forget(knob("K", 1.0) as usize * master.simplex.duals().len(), |variable| {
-            matches!(variable, Variable::Pattern(_))
-        });
+        master.simplex.forget(2 * master.simplex.duals().len(), |variable| matches!(variable, Variable::Pattern(_)));
         if master.add_mix(&duals) | master.add_swaps(&duals, budget) {
             continue;
         }
-        let proving = aim == Aim::Prices || (aim == Aim::Decide && !fits);
-        match master.price(duals, if proving { WIDEST_BEAM } else { NARROW_BEAM }, budget) {
+        let widest_beam = match (aim, fits) {
+            (Aim::Guide, _) | (Aim::Decide, true) => NARROW_BEAM,
+            (Aim::Prices, true) => 8 * NARROW_BEAM,
+            (_, false) => WIDEST_BEAM,
+        };
+        match master.price(duals, widest_beam, budget) {
             Priced::Improved => {}
-            Priced::Bounded(bounded) if bounded.slack(case) < 0 => {
-                if knob("T", 0.0) > 0.0 {
-                    eprintln!(
-                        "  lp refuted rows {} rounds {rounds} slack {:.3} of {slack:.3} {:?}",
-                        master.simplex.duals().len(),
-                        reached - nodes,
-                        t0.elapsed()
-                    );
-                }
-                return Relaxed::Refuted(bounded);
-            }
+            Priced::Bounded(bounded) if bounded.slack(case) < 0 => return Relaxed::Refuted(bounded),
             Priced::Bounded(bounded) => {
                 prices = Some(bounded);
                 break;
             }
         }
     }
-    if knob("T", 0.0) > 0.0 {
-        eprintln!(
-            "  lp nodes {nodes} open {} rows {} rounds {rounds} slack {:.3} of {slack:.3} {:?}",
-            case.open.len(),
-            master.simplex.duals().len(),
-            master.simplex.objective() - nodes,
-            t0.elapsed()
-        );
-    }
     Relaxed::Solved(master.solution(prices))
 }
-pub fn knob(n: &str, d: f64) -> f64 {
-    static M: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| {
-        std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_owned(), v.parse().ok()?))).collect()
-    });
-    M.iter().find(|x| x.0 == n).map_or(d, |x| x.1)
-}
-
 enum Priced {
     Improved,
     Bounded(Prices),
@@ -255,7 +231,7 @@ impl<'a> Master<'a> {
                 budget.spend(25 * (pattern.items.len() + 2).pow(2) as u64);
                 let improve =
                     |pattern: &Pattern| fillers.improve(self.catalog, pattern, &duals.shapes, caps, LEAST_GAIN);
-                improved.extend(std::iter::successors(improve(pattern), improve).take(knob("I", 1.0) as usize).last());
+                improved.extend(std::iter::successors(improve(pattern), improve).take(2).last());
             }
         }
         improved.retain(|pattern| pattern.worth(&duals.shapes) > duals.nodes[pattern.pool] + LEAST_GAIN);
@@ -273,14 +249,20 @@ impl<'a> Master<'a> {
             .collect();
         // Where the demand is well over, a pattern that gains a little cannot save it, and need not be found.
         let excess = (self.scale / self.simplex.objective() - 1.0).clamp(0.0, 1.0);
-        let mut bounded = duals.clone();
+        // The knapsacks say nothing of pools that this case has no nodes of, but a later case may have some.
+        let mut bounded = Prices { nodes: vec![i64::MAX; duals.nodes.len()], ..duals.clone() };
         let mut beam = NARROW_BEAM;
         loop {
             let (mut improved, mut exact) = (false, true);
             for (knapsack, pool) in knapsacks.iter().zip(self.pools.clone()) {
                 let threshold = duals.nodes[pool] + LEAST_GAIN + (duals.nodes[pool] as f64 * excess * 0.1) as i64;
-                let dearest = knapsack.dearest(threshold, beam, budget);
-                bounded.nodes[pool] = dearest.bound;
+                if bounded.nodes[pool] == threshold {
+                    continue;
+                }
+                let by_table =
+                    (beam > STRONG_BEAM && beam < WIDEST_BEAM).then(|| knapsack.dearest_by_table(threshold, budget));
+                let dearest = by_table.flatten().unwrap_or_else(|| knapsack.dearest(threshold, beam, budget));
+                bounded.nodes[pool] = dearest.bound.min(bounded.nodes[pool]);
                 exact &= dearest.bound == threshold;
                 improved |= !dearest.patterns.is_empty();
                 dearest.patterns.into_iter().for_each(|pattern| self.add_pattern(pattern));
@@ -288,11 +270,9 @@ impl<'a> Master<'a> {
             if improved {
                 return Priced::Improved;
             }
-            if exact || beam >= widest_beam || budget.is_spent() || bounded.slack(self.case) < 0 {
-                // The knapsacks say nothing of pools that this case has no nodes of, but a later case may have some.
-                for pool in (0..bounded.nodes.len()).filter(|pool| !self.pools.contains(pool)) {
-                    bounded.nodes[pool] = i64::MAX;
-                }
+            // A proof that keeps most of its margin also refutes the next few targets.
+            let margin = if beam < STRONG_BEAM { 0.6 * excess * duals.supply_worth(self.case) as f64 } else { 0.0 };
+            if exact || beam >= widest_beam || budget.is_spent() || (bounded.slack(self.case) as f64) < -margin {
                 return Priced::Bounded(bounded);
             }
             beam *= 8;

@@ -130,7 +130,7 @@ fn ranked(
     progress("handing out leftovers");
     let mut first = drafts.find_map(|draft| recommended(climber, draft))?;
     progress("measuring the runners-up");
-    let work = climber.allowance(200, RUNNER_UP_WORK);
+    let work = climber.allowance(3000, RUNNER_UP_WORK / 10);
     let runner_up =
         |draft| measured(climber, leftovers::hand_out(&climber.judge, draft, Rigor::Screen, work), 0, RUNNER_UP_WORK);
     let drafts: Vec<Draft> = drafts.take(scenario.search.candidates - 1).collect();

@@ -10,7 +10,7 @@ use crate::container::Container;
 use crate::packing::{Depth, Supply};
 use crate::scenario::Scenario;
 
-const WORK: u64 = 3_000_000_000;
+const WORK: u64 = 4_000_000_000;
 
 #[derive(Clone, Debug)]
 pub struct Limit {
@@ -126,7 +126,7 @@ impl<'a> Asker<'a> {
                 target = self.ladder.between(easiest, open, 1.0 - stride).unwrap_or(easiest);
                 stride = f64::min(stride * 3.0, 0.9);
             }
-            if !budget.lend(budget.left() / 3, |budget| self.ask(target, Depth::Quick, budget)) {
+            if !budget.lend(budget.left() / 2, |budget| self.ask(target, Depth::Quick, budget)) {
                 open = target;
             }
         }
