@@ -34,6 +34,7 @@ mod landing;
 mod packing;
 mod plan;
 mod problem;
+mod purchase;
 mod report;
 mod scenario;
 mod units;

@@ -19,6 +19,7 @@ pub enum Code {
     CoresOversubscribed,
     NotModelled,
     FailsToStart,
+    DeadlinesMissed,
     // The rest are advice: see `is_advice`.
     NearMiss,
     NoEffect,
@@ -26,13 +27,27 @@ pub enum Code {
     DefaultSettings,
     LowHeap,
     FewerTrials,
+    Ignored,
+    NoPrice,
+    Assumed,
 }
 
 impl Code {
     /// Advice is about the input, and says nothing against the answer.
     pub fn is_advice(self) -> bool {
         use Code::*;
-        matches!(self, NearMiss | NoEffect | DefaultReserve | DefaultSettings | LowHeap | FewerTrials)
+        matches!(
+            self,
+            NearMiss
+                | NoEffect
+                | DefaultReserve
+                | DefaultSettings
+                | LowHeap
+                | FewerTrials
+                | Ignored
+                | NoPrice
+                | Assumed
+        )
     }
 }
 

@@ -1,4 +1,4 @@
-//! Integer quantities of memory and CPU.
+//! Integer quantities of memory, CPU and time.
 //!
 //! Input is bounded when it is read, so that sums over a whole cluster stay far inside 64 bits.
 
@@ -73,6 +73,37 @@ quantity! {
 quantity! {
     /// CPU, in thousandths of a core.
     Millicores
+}
+
+quantity! {
+    /// A length of time, or a moment counted from the start of a simulation.
+    Millis
+}
+
+impl Millis {
+    pub const SECOND: Self = Self(1000);
+    pub const MINUTE: Self = Self(60_000);
+    pub const HOUR: Self = Self(3_600_000);
+    pub const DAY: Self = Self(86_400_000);
+
+    pub fn as_seconds(self) -> f64 {
+        self.0 as f64 / 1000.0
+    }
+}
+
+/// In its two largest units, rounded down: `1h30m`, `45s`.
+impl fmt::Display for Millis {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let units = [(Self::DAY, "d"), (Self::HOUR, "h"), (Self::MINUTE, "m"), (Self::SECOND, "s")];
+        match units.windows(2).find(|pair| *self >= pair[0].0) {
+            Some(&[(large, name), (small, small_name)]) => match self.0 % large.0 / small.0 {
+                0 => write!(f, "{}{name}", self.0 / large.0),
+                rest => write!(f, "{}{name}{rest}{small_name}", self.0 / large.0),
+            },
+            _ if *self < Self::SECOND => write!(f, "{}s", self.as_seconds()),
+            _ => write!(f, "{}s", self.0 / 1000),
+        }
+    }
 }
 
 impl Mib {

@@ -43,6 +43,10 @@ pub enum Command {
     /// What will today's settings really get?
     #[command(after_help = CHECK_EXAMPLES)]
     Check(CheckArgs),
+    /// Plan every scenario of a spreadsheet or a folder
+    Batch(super::batch::BatchArgs),
+    /// What should we buy, and how many?
+    Compare(super::compare::CompareArgs),
     /// Print the JSON Schema of a scenario, for editors
     Schema,
     /// Print a completion script for a shell

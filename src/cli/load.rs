@@ -1,42 +1,71 @@
 //! From files and flags to a `Form`.
 
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::Failure;
 use super::args::{ScenarioArgs, SearchArgs};
-use crate::input::{Field, Form, InputError, MAX_SCENARIO_BYTES, Origin, Table, excerpt};
+use crate::input::{Field, Form, InputError, InputErrors, MAX_SCENARIO_BYTES, Origin, Table, excerpt};
 
 pub fn flag(name: &str) -> Origin {
     Origin::named(&format!("--{}", name.replace('_', "-")))
 }
 
+/// A fault of a file as a whole.
+pub fn refuse(path: &Path, message: impl ToString) -> InputError {
+    InputError::at(&Origin::named(&path.display().to_string()), message.to_string())
+}
+
 /// The whole file, or standard input for `-`.
-pub fn read_bytes(path: &Path, most: u64) -> Result<Vec<u8>, Failure> {
-    let too_large = || Failure::about(path, format!("is larger than {} MiB, the most that is read", most >> 20));
+pub fn read_bytes(path: &Path, most: u64) -> Result<Vec<u8>, InputError> {
+    let too_large = || refuse(path, format!("is larger than {} MiB, the most that is read", most >> 20));
     let source: Box<dyn Read> = if path == Path::new("-") {
         Box::new(std::io::stdin())
     } else {
-        let file = std::fs::File::open(path).map_err(|error| Failure::about(path, error))?;
+        let file = std::fs::File::open(path).map_err(|error| refuse(path, error))?;
         if file.metadata().is_ok_and(|metadata| metadata.len() > most) {
             return Err(too_large());
         }
         Box::new(file)
     };
     let mut bytes = Vec::new();
-    source.take(most + 1).read_to_end(&mut bytes).map_err(|error| Failure::about(path, error))?;
+    source.take(most + 1).read_to_end(&mut bytes).map_err(|error| refuse(path, error))?;
     if bytes.len() as u64 > most { Err(too_large()) } else { Ok(bytes) }
 }
 
-pub fn read_text(path: &Path, most: u64) -> Result<String, Failure> {
+pub fn read_text(path: &Path, most: u64) -> Result<String, InputError> {
     Ok(crate::input::decode(&path.display().to_string(), &read_bytes(path, most)?)?.into_owned())
 }
 
-pub fn read_form(path: &Path) -> Result<Form, Failure> {
-    Ok(Form::from_toml(&path.display().to_string(), &read_text(path, MAX_SCENARIO_BYTES)?)?)
+pub fn read_form(path: &Path) -> Result<Form, InputErrors> {
+    Form::from_toml(&path.display().to_string(), &read_text(path, MAX_SCENARIO_BYTES)?)
+}
+
+/// Sorted, without the hidden ones.
+pub fn folder_entries(folder: &Path) -> Result<Vec<PathBuf>, InputError> {
+    let entries = std::fs::read_dir(folder)
+        .and_then(Iterator::collect::<Result<Vec<_>, _>>)
+        .map_err(|error| refuse(folder, error))?;
+    let shown = entries.iter().filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+    let mut paths: Vec<PathBuf> = shown.map(std::fs::DirEntry::path).collect();
+    paths.sort();
+    Ok(paths)
+}
+
+pub fn stem(path: &Path) -> String {
+    path.file_stem().filter(|&stem| stem != "-").map_or("scenario".into(), |stem| stem.to_string_lossy().into_owned())
 }
 
 impl SearchArgs {
+    /// Once, and not again for each scenario that they are laid over.
+    pub fn refuse_bad_flags(&self) -> Result<(), InputErrors> {
+        let mut form = Form::new(&Origin::named("the command line"));
+        form.pools = pools(&["1x2x2g".into()], &mut form.errors);
+        form.jobs.push(form.top.clone());
+        form.search.fields.extend(self.fields());
+        form.validate().map(drop)
+    }
+
     pub fn fields(&self) -> impl Iterator<Item = Field> {
         self.given().map(|(key, text)| Field::text(key, text, &flag(key)))
     }
@@ -45,11 +74,7 @@ impl SearchArgs {
 impl ScenarioArgs {
     /// What its results are called.
     pub fn name(&self) -> String {
-        match self.file.as_deref().filter(|&file| file != Path::new("-")).and_then(Path::file_stem) {
-            Some(stem) => stem.to_string_lossy().into_owned(),
-            None if self.nodes.is_empty() => "scenario".into(),
-            None => self.nodes.join("+"),
-        }
+        self.file.as_deref().map_or_else(|| self.nodes.join("+"), stem)
     }
 
     pub fn inputs(&self) -> Vec<&Path> {

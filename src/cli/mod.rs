@@ -1,6 +1,8 @@
 //! The `sparkfit` command: the only layer that touches files, the terminal or the clock.
 
 mod args;
+mod batch;
+mod compare;
 mod load;
 mod output;
 mod plan;
@@ -75,6 +77,8 @@ fn answer(cli: Cli) -> Result<Verdict, Failure> {
     match cli.command {
         Command::Plan(args) => plan::plan(&args),
         Command::Check(args) => plan::check(&args),
+        Command::Batch(args) => batch::batch(&args),
+        Command::Compare(args) => compare::compare(&args),
         Command::Schema => output::print(&crate::input::json_schema()).map(|()| Verdict::Fits),
         Command::Completions { shell } => {
             let mut script = Vec::new();

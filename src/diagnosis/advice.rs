@@ -6,7 +6,7 @@ use crate::candidate::Allocation;
 use crate::container::settings_without_effect;
 use crate::landing::Tally;
 use crate::problem::{Code, Problem};
-use crate::scenario::{Property, Scenario};
+use crate::scenario::{Kept, Property, Scenario};
 use crate::units::{Mib, Millicores};
 use crate::words;
 
@@ -24,9 +24,9 @@ pub fn advice(scenario: &Scenario) -> Vec<Problem> {
     problems.extend(idle.into_iter().map(|((property, reason), jobs)| {
         about(scenario, &jobs, Code::NoEffect, format!("{} has no effect on containers: {reason}", property.name()))
     }));
-    if scenario.pools.iter().any(|pool| pool.uses_default_reserve) {
+    if scenario.pools.iter().any(|pool| pool.reserve.memory == Kept::Unstated) {
         let message = "each node is assumed to keep back only 1g. Managed platforms keep back far more: set \
-                       usable_memory to what yours offers";
+                       usable_memory to what yours offers, or reserve to eks, gke or aks";
         problems.push(Problem::warning(Code::DefaultReserve, message));
     }
     problems

@@ -83,7 +83,7 @@ fn not_modelled(field: &Field) -> Option<&'static str> {
     NOT_MODELLED.iter().find(|(part, _)| field.key.contains(part) && !is_stock).map(|&(_, what)| what)
 }
 
-fn near_miss(key: &str) -> Option<&'static str> {
+pub fn near_miss(key: &str) -> Option<&'static str> {
     let letters = |name: &str| {
         let letters: String = name.chars().filter(char::is_ascii_alphanumeric).collect();
         letters.to_lowercase().trim_start_matches("sparkhadoop").trim_start_matches("spark").to_owned()

@@ -35,8 +35,10 @@ impl InputError {
 
 impl fmt::Display for InputError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.key {
-            Some(key) if self.origin.line.is_some() => write!(f, "{}: {}: ", self.origin, excerpt(key))?,
+        match self.origin.column.as_deref().or(self.key()) {
+            Some(key) if self.origin.line.is_some() || self.origin.column.is_some() => {
+                write!(f, "{}: {}: ", self.origin, excerpt(key))?
+            }
             _ => write!(f, "{}: ", self.origin)?,
         }
         f.write_str(&self.message)

@@ -14,11 +14,13 @@ use crate::words;
 pub struct Origin {
     pub source: Arc<str>,
     pub line: Option<usize>,
+    /// Its column's heading in a sheet, or its path in a manifest.
+    pub column: Option<Arc<str>>,
 }
 
 impl Origin {
     pub fn named(source: &str) -> Self {
-        Self { source: source.into(), line: None }
+        Self { source: source.into(), line: None, column: None }
     }
 }
 
@@ -31,13 +33,15 @@ impl fmt::Display for Origin {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Value {
     /// Numbers too: each key has one reader, whatever the source calls its type.
     Text(String),
     List(Vec<String>),
     /// Something that no key takes, by the name of its kind.
     Other(&'static str),
+    /// A cell that cannot be read, and why.
+    Refused(String),
 }
 
 #[derive(Clone, Debug)]
@@ -63,6 +67,7 @@ impl Field {
                 reader(text.trim()).map_err(|complaint| self.error(format!("\"{}\" {complaint}", excerpt(text))))
             }
             Value::List(_) => Err(self.error("takes one value, not a list; a range is written \"2..8\"")),
+            Value::Refused(why) => Err(self.error(why)),
             Value::Other(kind) => Err(self.error(format!("takes a number or a string, not {kind}"))),
         }
     }
@@ -146,6 +151,28 @@ impl Findings {
             self.errors.push(table.error(key, format!("is missing from {}; add {key} = {example}", section.title)));
         }
         self.optional(table, key, reader)
+    }
+
+    /// The places among `known` of the names that a field lists. `kind` is what they are names of.
+    pub fn indices(&mut self, field: &Field, kind: &str, known: &[String]) -> Vec<usize> {
+        let names = match &field.value {
+            Value::Text(name) => std::slice::from_ref(name),
+            Value::List(names) => names.as_slice(),
+            _ => {
+                self.errors.push(field.error(format!("takes a list of {kind} names")));
+                &[]
+            }
+        };
+        let index_of = |name: &String| {
+            known.iter().position(|known| known == name.trim()).ok_or_else(|| {
+                let mend = match nearest(name, known.iter().map(String::as_str), 2) {
+                    Some(near) => format!("did you mean \"{near}\"?"),
+                    None => format!("the {kind}s are {}", words::list(known, 10)),
+                };
+                field.error(format!("there is no {kind} \"{}\"; {mend}", excerpt(name)))
+            })
+        };
+        names.iter().filter_map(|name| self.keep(index_of(name))).collect()
     }
 
     pub fn refuse_unknown_keys(&mut self, table: &Table, section: &Section) {

@@ -1,7 +1,7 @@
 //! `[[jobs]]` tables.
 
 use super::conf::{self, Dialect};
-use super::error::{excerpt, nearest};
+
 use super::form::{Findings, Value};
 use super::keys::{JOB, LANGUAGES};
 use super::values::{self, MAX_NODE_CORES, Read};
@@ -10,7 +10,6 @@ use crate::problem::{Code, Problem};
 use crate::scenario::Property;
 use crate::scenario::{Conf, ExecutorCores, HeapPerCore, Job, Language, Manager, Peak, Pool, PoolSet, Today, Weight};
 use crate::units::{Mib, Span};
-use crate::words;
 
 /// More than the largest cluster that a scenario may have.
 const MAX_TOTAL_CORES: u32 = 1_000_000_000;
@@ -22,6 +21,7 @@ pub struct Cluster<'a> {
     pub conf_fields: &'a [Field],
     pub pool_names: &'a [String],
     pub pools: &'a [Pool],
+    pub job_names: &'a [String],
 }
 
 pub fn read(table: &Table, name: String, cluster: &Cluster<'_>, findings: &mut Findings) -> Job {
@@ -58,6 +58,7 @@ pub fn read(table: &Table, name: String, cluster: &Cluster<'_>, findings: &mut F
             heap: findings.optional(table, "peak_heap", values::size),
             off_heap: findings.optional(table, "peak_off_heap", values::size),
         },
+        timing: super::time::read(table, cluster.job_names, findings),
         name,
         conf,
     };
@@ -120,22 +121,8 @@ fn language(text: &str) -> Read<Language> {
 
 fn pool_set(table: &Table, key: &str, known: &[String], findings: &mut Findings) -> PoolSet {
     let Some(field) = table.get(key) else { return PoolSet::ALL };
-    let names = match &field.value {
-        Value::Text(name) => std::slice::from_ref(name),
-        Value::List(names) => names.as_slice(),
-        Value::Other(_) => &[],
-    };
-    if names.is_empty() {
+    if field.value == Value::List(Vec::new()) {
         findings.errors.push(field.error("names no pool; list some, or leave the key out for all"));
     }
-    let index_of = |name: &String| {
-        known.iter().position(|pool| pool == name.trim()).ok_or_else(|| {
-            let mend = match nearest(name, known.iter().map(String::as_str), 2) {
-                Some(near) => format!("did you mean \"{near}\"?"),
-                None => format!("the pools are {}", words::list(known, 10)),
-            };
-            field.error(format!("there is no pool \"{}\"; {mend}", excerpt(name)))
-        })
-    };
-    PoolSet::only(names.iter().filter_map(|name| findings.keep(index_of(name))).collect(), known.len())
+    PoolSet::only(findings.indices(field, "pool", known), known.len())
 }

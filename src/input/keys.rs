@@ -55,6 +55,7 @@ use Takes::*;
 pub const MANAGERS: &[&str] = &["yarn", "kubernetes", "standalone"];
 pub const SCHEDULERS: &[&str] = &["spread", "pack"];
 pub const LANGUAGES: &[&str] = &["jvm", "python", "r"];
+pub const PLATFORMS: &[&str] = &["eks", "gke", "aks"];
 pub const ARRIVALS: &[&str] = &["staggered", "together", "both"];
 
 pub const SECTIONS: [&Section; 4] = [&TOP, &POOL, &JOB, &SEARCH];
@@ -71,6 +72,7 @@ pub const TOP: Section = Section {
             "\"spread\"",
             "pack is MostAllocated, or spreadOut=false. Default: spread.",
         ),
+        key("timezone", Text, "\"Europe/Berlin\"", "The time zone of the jobs' schedules. Default: UTC."),
         key("conf", Conf, "{}", "Spark and YARN properties for the whole cluster, under their own names."),
         key("nodes", Tables(&POOL), "[]", "One table for each pool of equal nodes."),
         key("jobs", Tables(&JOB), "[]", "One table for each job."),
@@ -86,6 +88,7 @@ pub const POOL: Section = Section {
         key("count", Whole, "6", "How many nodes it has."),
         key("cores", Number, "16", "Cores (vCPUs) of one node."),
         key("memory", Text, "\"64g\"", "Memory of one node, with its unit."),
+        key("reserve", OneOf(PLATFORMS), "\"eks\"", "Keep back what this managed Kubernetes does."),
         key("reserved_cores", NumberOrText, "1", "Cores kept back on each node; may be fractional. Default: 1."),
         key(
             "reserved_memory",
@@ -129,6 +132,15 @@ pub const JOB: Section = Section {
             "The most heap that an executor was seen to use. It is shown, not planned on.",
         ),
         key("peak_off_heap", Text, "\"300m\"", "The most that an executor's JVM was seen to use outside its heap."),
+        key("schedule", Text, "\"0 2 * * *\"", "For simulate: when it is submitted, as cron or \"@every 15m\"."),
+        key(
+            "duration",
+            Text,
+            "\"45m\"",
+            "For simulate: its time with all its executors, or a range to draw from: \"30m..50m\".",
+        ),
+        key("deadline", Text, "\"4h\"", "For simulate: how long after its submission it must have finished."),
+        key("after", Names, "[\"ingest\"]", "For simulate: jobs that must finish first."),
         key("conf", Conf, "{}", "Spark properties of this job, over the cluster's."),
     ],
 };

@@ -1,25 +1,33 @@
 //! From text to a `Scenario`.
 //!
-//! Each source (a TOML file, flags) becomes a `Form` of untyped fields that remember where they came from.
+//! Each source (a TOML file, a sheet, flags, imported files) becomes a `Form` of untyped fields that remember where they came from.
 //! One conversion validates a form, and reports everything that is wrong with it at once.
 
+mod batch;
 mod conf;
 mod error;
 mod form;
+mod hardware;
 mod jobs;
 mod keys;
 mod pools;
 mod schema;
+mod sheet;
 mod spark_values;
+pub mod time;
 mod toml;
 mod validate;
-mod values;
+pub mod values;
 
 use std::borrow::Cow;
 
+pub use batch::BatchSheet;
 pub use error::{InputError, InputErrors, excerpt};
 pub use form::{Field, Form, Origin, Table};
+pub use hardware::Catalogue;
+pub use pools::platform;
 pub use schema::json_schema;
+pub use sheet::MAX_SHEET_BYTES;
 pub use validate::MAX_JOBS;
 
 use crate::scenario::Scenario;

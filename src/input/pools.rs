@@ -1,14 +1,13 @@
 //! `[[nodes]]` tables.
 
 use super::form::Findings;
-use super::keys::POOL;
+use super::keys::{PLATFORMS, POOL};
 use super::values::{self, MAX_NODE_CORES, Read};
 use super::{Field, InputError, Origin, Table};
-use crate::scenario::{Conf, MAX_NODES, Manager, Pool, Property};
+use crate::scenario::{Conf, Kept, MAX_NODES, Manager, Platform, Pool, Property, Reserve};
 use crate::units::{Mib, Millicores, Resources};
 use crate::words;
 
-const DEFAULT_RESERVE: Resources = Resources { cpu: Millicores::cores(1), memory: Mib::gib(1) };
 const DEFAULT_MAX_PODS: u32 = 110;
 
 impl Table {
@@ -24,89 +23,136 @@ impl Table {
     }
 }
 
+/// One machine, as a pool or a hardware option describes it.
+pub struct Node {
+    pub physical: Resources,
+    pub reserve: Reserve,
+    pub max_pods: Option<u32>,
+}
+
+impl Node {
+    pub fn read(table: &Table, findings: &mut Findings) -> Option<Self> {
+        let errors_before = findings.errors.len();
+        let cpu = findings.required((table, &POOL), "cores", |text| {
+            values::number(text, 0.001, MAX_NODE_CORES.into()).and_then(|_| values::cores(text))
+        });
+        let memory = findings.required((table, &POOL), "memory", values::positive_size);
+        let max_pods = findings.optional(table, "max_pods", |text| values::whole(text, 1, MAX_NODE_CORES));
+        let on_platform = findings.optional(table, "reserve", platform).map(Platform::reserve).unwrap_or_default();
+        let reserve = Reserve {
+            cpu: CORES.read(table, cpu.map(|cpu| cpu.0), findings),
+            memory: MEMORY.read(table, memory.map(|memory| memory.0), findings),
+        };
+        let physical = Resources { cpu: cpu?, memory: memory? };
+        (findings.errors.len() == errors_before).then(|| Self { physical, reserve: reserve.or(on_platform), max_pods })
+    }
+
+    /// Its reserve may leave nothing usable.
+    pub fn pool(&self, name: String, count: u32, manager: Manager) -> Pool {
+        let max_pods = self.max_pods.unwrap_or(DEFAULT_MAX_PODS);
+        Pool {
+            name,
+            count,
+            physical: self.physical,
+            usable: self.reserve.usable(self.physical, max_pods),
+            // Elsewhere every container takes a whole core.
+            max_containers: if manager == Manager::Kubernetes { max_pods } else { MAX_NODE_CORES },
+            reserve: self.reserve,
+        }
+    }
+}
+
+pub fn platform(text: &str) -> Read<Platform> {
+    values::one_of(text, PLATFORMS, &[Platform::Eks, Platform::Gke, Platform::Aks])
+}
+
 pub fn read(table: &Table, name: String, manager: Manager, conf: &Conf, findings: &mut Findings) -> Option<Pool> {
     findings.refuse_unknown_keys(table, &POOL);
     let count = findings.required((table, &POOL), "count", |text| values::whole(text, 1, MAX_NODES));
-    let cpu = findings.required((table, &POOL), "cores", |text| {
-        values::number(text, 0.001, MAX_NODE_CORES.into()).and_then(|_| values::cores(text))
-    });
-    let memory = findings.required((table, &POOL), "memory", values::positive_size);
-    let max_pods = findings.optional(table, "max_pods", |text| values::whole(text, 1, MAX_NODE_CORES));
-
-    let from_yarn = |property| conf.count(property).filter(|_| manager == Manager::Yarn).map(u64::from);
-    let cores = Resource {
-        keys: ["reserved_cores", "usable_cores"],
-        physical: cpu.map(|cpu| cpu.0),
-        default_reserve: DEFAULT_RESERVE.cpu.0,
-        node_manager: from_yarn(Property::YarnNodeCores).map(|cores| (Property::YarnNodeCores, cores * 1000)),
-        read: |text| values::cores(text).map(|cpu| cpu.0),
-        show: |millicores| words::count(Millicores(millicores), "core"),
+    let mut node = Node::read(table, findings)?;
+    let node_manager = |resource: &Resource| {
+        let offered = conf.count(resource.node_manager).filter(|_| manager == Manager::Yarn);
+        offered.map_or(Kept::Unstated, |offered| Kept::AllBut(u64::from(offered) * resource.node_manager_unit))
     };
-    let mib = Resource {
-        keys: ["reserved_memory", "usable_memory"],
-        physical: memory.map(|memory| memory.0),
-        default_reserve: DEFAULT_RESERVE.memory.0,
-        node_manager: from_yarn(Property::YarnNodeMemory).map(|mib| (Property::YarnNodeMemory, mib)),
-        read: |text| values::size(text).map(|size| size.0),
-        show: |mib| Mib(mib).to_string(),
-    };
-    let (usable_cpu, usable_memory) = (cores.usable(table, findings), mib.usable(table, findings));
-    Some(Pool {
-        name,
-        count: count?,
-        physical: Resources { cpu: cpu?, memory: memory? },
-        usable: Resources { cpu: Millicores(usable_cpu?), memory: Mib(usable_memory?) },
-        // Elsewhere every container takes a whole core.
-        max_containers: if manager == Manager::Kubernetes {
-            max_pods.unwrap_or(DEFAULT_MAX_PODS)
-        } else {
-            MAX_NODE_CORES
-        },
-        uses_default_reserve: mib.node_manager.is_none() && !mib.keys.iter().any(|key| table.has(key)),
-    })
+    node.reserve = node.reserve.or(Reserve { cpu: node_manager(&CORES), memory: node_manager(&MEMORY) });
+    let pool = node.pool(name, count.unwrap_or(1), manager);
+    let faults = [
+        CORES.refuse(table, pool.reserve.cpu, pool.physical.cpu.0, pool.usable.cpu.0),
+        MEMORY.refuse(table, pool.reserve.memory, pool.physical.memory.0, pool.usable.memory.0),
+    ];
+    let is_sound = faults.iter().all(Option::is_none);
+    findings.errors.extend(faults.into_iter().flatten());
+    count.filter(|_| is_sound).map(|_| pool)
 }
 
 /// One of a node's two resources, in its smallest unit.
 struct Resource {
-    /// What is kept back, and what is offered.
-    keys: [&'static str; 2],
-    physical: Option<u64>,
-    default_reserve: u64,
-    /// What `[conf]` says that a NodeManager offers.
-    node_manager: Option<(Property, u64)>,
+    reserved_key: &'static str,
+    usable_key: &'static str,
+    /// How `[conf]` says what a NodeManager offers.
+    node_manager: Property,
+    node_manager_unit: u64,
     read: fn(&str) -> Read<u64>,
     show: fn(u64) -> String,
 }
 
+const CORES: Resource = Resource {
+    reserved_key: "reserved_cores",
+    usable_key: "usable_cores",
+    node_manager: Property::YarnNodeCores,
+    node_manager_unit: 1000,
+    read: |text| values::cores(text).map(|cpu| cpu.0),
+    show: |millicores| words::count(Millicores(millicores), "core"),
+};
+
+const MEMORY: Resource = Resource {
+    reserved_key: "reserved_memory",
+    usable_key: "usable_memory",
+    node_manager: Property::YarnNodeMemory,
+    node_manager_unit: 1,
+    read: |text| values::size(text).map(|size| size.0),
+    show: |mib| Mib(mib).to_string(),
+};
+
 impl Resource {
-    fn usable(&self, table: &Table, findings: &mut Findings) -> Option<u64> {
-        let [reserved_key, usable_key] = self.keys;
-        let amount = |text: &str| match text.ends_with('%') {
-            true => values::fraction(text).map(|part| (part * self.physical.unwrap_or(0) as f64).round() as u64),
-            false => (self.read)(text),
-        };
-        let reserved = findings.optional(table, reserved_key, amount);
-        let usable = findings.optional(table, usable_key, amount);
-        let physical = self.physical?;
-        let (node, show) = ((self.show)(physical), self.show);
-        let (key, complaint) = match (table.has(reserved_key), table.has(usable_key), self.node_manager) {
-            (true, true, _) => (usable_key, format!("is given beside {reserved_key}; keep one")),
-            (true, false, _) if reserved? < physical => return Some(physical - reserved?),
-            (true, false, _) => (reserved_key, format!("leaves nothing of the node's {node}; keep back less")),
-            (false, true, _) if (1..=physical).contains(&usable?) => return usable,
-            (false, true, _) => (usable_key, format!("must be above 0 and at most the node's {node}")),
-            (false, false, Some((_, offered))) if offered <= physical => return Some(offered),
-            (false, false, Some((property, offered))) => {
-                let name = property.name();
-                (usable_key, format!("{name} offers {}, but the node has {node}; set {usable_key}", show(offered)))
+    fn read(&self, table: &Table, physical: Option<u64>, findings: &mut Findings) -> Kept {
+        if table.has(self.reserved_key) && table.has(self.usable_key) {
+            findings
+                .errors
+                .push(table.error(self.usable_key, format!("is given beside {}; keep one", self.reserved_key)));
+        }
+        let reserved = findings.optional(table, self.reserved_key, |text| match text.ends_with('%') {
+            true => values::fraction(text).map(Kept::Fraction),
+            false => (self.read)(text).map(Kept::Amount),
+        });
+        let usable = findings.optional(table, self.usable_key, |text| match (text.ends_with('%'), physical) {
+            (true, _) => values::fraction(text).map(|part| Kept::Fraction(1.0 - part)),
+            (false, None) => (self.read)(text).map(Kept::AllBut),
+            (false, Some(physical)) => Some((self.read)(text)?)
+                .filter(|usable| (1..=physical).contains(usable))
+                .map(Kept::AllBut)
+                .ok_or_else(|| format!("must be above 0 and at most the node's {}", (self.show)(physical))),
+        });
+        reserved.or(usable).unwrap_or_default()
+    }
+
+    fn refuse(&self, table: &Table, kept: Kept, physical: u64, usable: u64) -> Option<InputError> {
+        let (&Self { reserved_key, usable_key, .. }, node) = (self, (self.show)(physical));
+        let (key, complaint) = match kept {
+            _ if (1..=physical).contains(&usable) => return None,
+            Kept::AllBut(offered) => {
+                let (name, offered) = (self.node_manager.name(), (self.show)(offered));
+                (usable_key, format!("{name} offers {offered}, but the node has {node}; set {usable_key}"))
             }
-            (false, false, None) if self.default_reserve < physical => return Some(physical - self.default_reserve),
-            (false, false, None) => {
-                let reserve = show(self.default_reserve);
-                (reserved_key, format!("the default reserve of {reserve} leaves nothing of {node}; set {reserved_key}"))
+            Kept::Unstated => {
+                (reserved_key, format!("the default reserve leaves nothing of {node}; set {reserved_key}"))
+            }
+            Kept::Platform(_) => ("reserve", format!("leaves nothing of the node's {node}; set {usable_key}")),
+            _ => {
+                let key = if table.has(usable_key) { usable_key } else { reserved_key };
+                (key, format!("leaves nothing of the node's {node}; keep back less"))
             }
         };
-        findings.errors.push(table.error(key, complaint));
-        None
+        Some(table.error(key, complaint))
     }
 }

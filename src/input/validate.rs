@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use super::conf::{self, Dialect};
 use super::form::Findings;
 use super::keys::{ARRIVALS, MANAGERS, SCHEDULERS, SEARCH, TOP};
-use super::pools;
 use super::values::{self, MAX_NODE_CORES};
 use super::{Form, InputError, InputErrors, Table, jobs};
+use super::{pools, time};
 use crate::container::MIN_HEAP;
 use crate::problem::{Code, Problem};
 use crate::scenario::{
@@ -37,11 +37,20 @@ impl Form {
         let conf = conf::read(&self.top.conf, dialect, None, &mut findings);
         let pool_names = names(&self.pools, "pool", &mut findings);
         let pools = self.read_pools(&pool_names, dialect.manager, &conf, &mut findings);
-        let cluster =
-            jobs::Cluster { dialect, conf: &conf, conf_fields: &self.top.conf, pool_names: &pool_names, pools: &pools };
-        let jobs = (self.jobs.iter().zip(names(&self.jobs, "job", &mut findings)))
-            .map(|(table, name)| jobs::read(table, name, &cluster, &mut findings))
+        let job_names = names(&self.jobs, "job", &mut findings);
+        let cluster = jobs::Cluster {
+            dialect,
+            conf: &conf,
+            conf_fields: &self.top.conf,
+            pool_names: &pool_names,
+            pools: &pools,
+            job_names: &job_names,
+        };
+        let jobs: Vec<_> = (self.jobs.iter().zip(&job_names))
+            .map(|(table, name)| jobs::read(table, name.clone(), &cluster, &mut findings))
             .collect();
+        time::refuse_cycle(&jobs, &self.jobs, &mut findings);
+        let timezone = findings.optional(&self.top, "timezone", time::timezone).unwrap_or(jiff::tz::TimeZone::UTC);
         let policy = self.read_policy(dialect.manager, &conf, &mut findings);
         let yarn = self.read_yarn(&conf, &mut findings);
         let search = read_search(&self.search, &mut findings);
@@ -58,6 +67,7 @@ impl Form {
             pools,
             jobs,
             search,
+            timezone,
             warnings,
         })
     }

@@ -12,7 +12,7 @@ const LANES: usize = 16;
 
 /// A bit for each of up to 64 scores that equals `value`.
 fn equal_bits(scores: &[u8], value: u8) -> u64 {
-    let bits = |block: &[u8; LANES]| u64::from(u8x16::new(*block).simd_eq(u8x16::splat(value)).to_bitmask());
+    let bits = |block: &[u8; LANES]| u64::from(u8x16::from_array(*block).simd_eq(u8x16::splat(value)).to_bitmask());
     scores.as_chunks().0.iter().rfold(0, |later, block| later << LANES | bits(block))
 }
 
@@ -55,7 +55,7 @@ pub fn window(row: &[u8], start: usize, sample: usize) -> [Range<usize>; 2] {
 
 /// The place of one of the highest scores, each as likely as another. `scores` is of whole blocks.
 pub fn pick_best(scores: &[u8], ties: &mut Vec<u64>, random: &mut Random) -> Option<usize> {
-    let lanes = scores.as_chunks().0.iter().fold(u8x16::splat(0), |best, block| best.max(u8x16::new(*block)));
+    let lanes = scores.as_chunks().0.iter().fold(u8x16::splat(0), |best, block| best.max(u8x16::from_array(*block)));
     let best = Some(lanes.to_array().into_iter().fold(0, u8::max)).filter(|&best| best > 0)?;
     ties.clear();
     ties.extend(scores.chunks(WORD).map(|word| equal_bits(word, best)));

@@ -3,34 +3,26 @@
 use std::cmp::Reverse;
 
 use super::judge::{Draft, Judge, Rigor};
+use super::needs::Needs;
 use super::splits::{Auto, Splits};
 use super::value::{Objective, Value};
 use crate::bisect::{Integers, Scale};
 use crate::budget::Budget;
 use crate::candidate::{Allocation, JobPacker, Packed, total_size};
-use crate::container::Container;
+
 use crate::diagnosis;
 use crate::packing::{Depth, Supply};
 use crate::scenario::{ExecutorCores, MAX_NODES, Scenario};
-use crate::units::{Resources, Span};
+use crate::units::Span;
 use crate::words;
 
 /// Changes are tried for this many pools, and as many jobs.
 const TRIED: usize = 3;
 const PACK_WORK: u64 = 30_000_000;
 
-fn least(splits: &Splits<'_>, job: usize, executor: &Container) -> Allocation {
-    splits.allocation(job, *executor, Objective::Share, Value::whole(0))
-}
-
 /// Why the jobs' least does not pack, in numbers.
 pub fn shortage(scenario: &Scenario, splits: &Splits<'_>) -> String {
-    let thriftiest = |(job, executors): (usize, &Vec<Container>)| {
-        let sizes = executors.iter().map(|executor| least(splits, job, executor).size());
-        sizes.reduce(|a, b| Resources { cpu: a.cpu.min(b.cpu), memory: a.memory.min(b.memory) }).unwrap_or_default()
-    };
-    let needs: Vec<Resources> = splits.executors.iter().enumerate().map(thriftiest).collect();
-    diagnosis::shortage(scenario, &needs, &scenario.node_counts())
+    diagnosis::shortage(scenario, &Needs::of(splits).thriftiest(), &scenario.node_counts())
 }
 
 /// Each is enough by itself.
@@ -94,9 +86,7 @@ fn fits(scenario: &Scenario) -> bool {
         let mut draft = Draft { jobs, nodes: nodes.clone(), placement };
         judge.accepts(&mut draft, Rigor::Screen, budget) && judge.confirms(&draft, budget)
     };
-    let options: Vec<Vec<Allocation>> = (splits.executors.iter().enumerate())
-        .map(|(job, executors)| executors.iter().map(|executor| least(&splits, job, executor)).collect())
-        .collect();
+    let Needs(options) = Needs::of(&splits);
     let mut packer = JobPacker::new(scenario, &options);
     if packer.rules_out(&options, Supply::exactly(&nodes)) {
         return false;

@@ -8,6 +8,7 @@ mod judge;
 mod leftovers;
 mod limit;
 mod mend;
+mod needs;
 mod shortlist;
 mod splits;
 mod stretch;
@@ -18,6 +19,7 @@ use climber::Climber;
 pub use growth::Growth;
 pub use leftovers::proportion_of_node;
 pub use limit::Limit;
+pub use needs::Needs;
 pub use splits::least_heap;
 use splits::{Auto, Splits};
 pub use value::{Objective, Value};
@@ -73,11 +75,10 @@ pub fn plan(scenario: &Scenario) -> Plan {
 
 /// `progress` is told of each stage as it begins.
 pub fn plan_with(scenario: &Scenario, progress: &dyn Fn(&'static str)) -> Plan {
-    let mut plan = recommend(scenario, progress);
+    let plan = recommend(scenario, progress);
     progress("measuring room to grow");
-    if !plan.fits() {
-        explain_failure(&mut plan);
-    } else if scenario.search.simulates() {
+    let mut plan = with_mends(plan);
+    if plan.fits() && scenario.search.simulates() {
         let jobs = &plan.candidates[0].jobs;
         (plan.growth, plan.after_a_loss) =
             rayon::join(|| Some(Growth::of(scenario, jobs)), || growth::after_a_loss(scenario, jobs));
@@ -88,6 +89,17 @@ pub fn plan_with(scenario: &Scenario, progress: &dyn Fn(&'static str)) -> Plan {
 
 /// The limit and the candidates, without the further searches that explain or extend them.
 pub fn recommend(scenario: &Scenario, progress: &dyn Fn(&'static str)) -> Plan {
+    let all_have_a_most = value::full_share(scenario).is_some();
+    recommend_by(scenario, &[Objective::Nodes, Objective::Share][usize::from(!all_have_a_most)..], progress)
+}
+
+/// As [`recommend`], with no attempt to free nodes.
+pub fn recommend_on_every_node(scenario: &Scenario) -> Plan {
+    recommend_by(scenario, &[Objective::Share], &|_| {})
+}
+
+/// By the first of the objectives under which something lands.
+fn recommend_by(scenario: &Scenario, objectives: &[Objective], progress: &dyn Fn(&'static str)) -> Plan {
     let mut plan = Plan {
         scenario: scenario.clone(),
         problems: Vec::new(),
@@ -103,7 +115,7 @@ pub fn recommend(scenario: &Scenario, progress: &dyn Fn(&'static str)) -> Plan {
     let has_auto = scenario.jobs.iter().any(|job| job.executor_cores == ExecutorCores::Auto);
     for auto in [Auto::Usual, Auto::SmallToo] {
         match Splits::of(scenario, auto) {
-            Ok(splits) => search(&mut plan, scenario, &splits, progress),
+            Ok(splits) => search(&mut plan, scenario, &splits, objectives, progress),
             Err(problems) => plan.problems = problems,
         }
         if !has_auto || plan.problems.iter().all(|problem| problem.code != Code::DoesNotPack) {
@@ -120,10 +132,15 @@ pub fn recommend(scenario: &Scenario, progress: &dyn Fn(&'static str)) -> Plan {
     plan
 }
 
-fn search(plan: &mut Plan, scenario: &Scenario, splits: &Splits<'_>, progress: &dyn Fn(&'static str)) {
+fn search(
+    plan: &mut Plan,
+    scenario: &Scenario,
+    splits: &Splits<'_>,
+    objectives: &[Objective],
+    progress: &dyn Fn(&'static str),
+) {
     plan.problems.clear();
-    let all_have_a_most = value::full_share(scenario).is_some();
-    for objective in all_have_a_most.then_some(Objective::Nodes).into_iter().chain([Objective::Share]) {
+    for &objective in objectives {
         let mut limit = match Limit::of(scenario, splits, objective) {
             Packed::Yes(limit) => limit,
             _ if objective == Objective::Nodes && scenario.jobs.iter().any(Job::is_elastic) => continue,
@@ -161,7 +178,14 @@ fn does_not_land(scenario: &Scenario, nearest: &Candidate) -> Problem {
     Problem::blocking(Code::DoesNotLand, message)
 }
 
-/// Adds mends, and for what came nearest, the causes and an order that rescues it.
+/// Where it does not fit: adds mends, and for what came nearest, the causes and an order that rescues it.
+pub fn with_mends(mut plan: Plan) -> Plan {
+    if !plan.fits() {
+        explain_failure(&mut plan);
+    }
+    plan
+}
+
 fn explain_failure(plan: &mut Plan) {
     let scenario = &plan.scenario;
     let is_mendable = |problem: &&mut Problem| matches!(problem.code, Code::DoesNotPack | Code::DoesNotLand);

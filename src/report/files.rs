@@ -4,11 +4,13 @@ use std::collections::HashSet;
 
 use rayon::prelude::*;
 
+use super::batch::Batch;
 use super::charts::{self, Chart};
 use super::submit::Submit;
-use super::{html, sheet};
+use super::{html, json, purchase_data, sheet};
 use crate::check::Check;
 use crate::plan::Plan;
+use crate::purchase::Comparison;
 
 pub const PAGE: &str = "report.html";
 
@@ -24,13 +26,15 @@ impl File {
     }
 }
 
-/// Each chart as SVG and as PNG.
-pub fn of_charts<'c>(folder: &str, charts: impl IntoIterator<Item = &'c Chart>) -> Vec<File> {
+/// The files, then each chart as SVG and as PNG.
+fn with_charts<'c>(files: impl IntoIterator<Item = File>, charts: impl IntoIterator<Item = &'c Chart>) -> Vec<File> {
     let both = |chart: &&Chart| {
-        let path = |extension| format!("{folder}/{}.{extension}", chart.name);
+        let path = |extension| format!("charts/{}.{extension}", chart.name);
         [File::new(path("svg"), chart.svg.clone()), File::new(path("png"), chart.png())]
     };
-    charts.into_iter().collect::<Vec<_>>().par_iter().flat_map_iter(both).collect()
+    let mut files: Vec<File> = files.into_iter().collect();
+    files.par_extend(charts.into_iter().collect::<Vec<_>>().par_iter().flat_map_iter(both));
+    files
 }
 
 pub fn of_plan(name: &str, plan: &Plan) -> Vec<File> {
@@ -45,17 +49,30 @@ pub fn of_plan(name: &str, plan: &Plan) -> Vec<File> {
         let path = format!("properties/{}.properties", names.unique(&job.name));
         files.push(File::new(path, Submit::of(&plan.scenario, job, got).properties()));
     }
-    files.extend(of_charts("charts", charts.all()));
-    files
+    with_charts(files, charts.all())
 }
 
 pub fn of_check(name: &str, check: &Check) -> Vec<File> {
     let charts = charts::of_check(check);
     let page = html::render(&format!("Today's settings: {name}"), &super::check::page(check, &charts));
-    [File::new(PAGE, page), File::new("check.json", check.to_json())]
-        .into_iter()
-        .chain(of_charts("charts", &charts))
-        .collect()
+    with_charts([File::new(PAGE, page), File::new("check.json", check.to_json())], &charts)
+}
+
+/// `results` are the bytes of its CSV.
+pub fn of_batch(name: &str, batch: &Batch, results: Vec<u8>) -> Vec<File> {
+    let chart = batch.chart();
+    let page = html::render(&format!("Batch: {name}"), &batch.page(&chart));
+    with_charts([File::new(PAGE, page), File::new("results.csv", results)], &[chart])
+}
+
+pub fn of_purchase(name: &str, comparison: &Comparison) -> Vec<File> {
+    let charts = charts::of_purchase(comparison);
+    let files = [
+        File::new(PAGE, html::render(&format!("What to buy: {name}"), &super::purchase::page(comparison, &charts))),
+        File::new("compare.json", json::text(&purchase_data::document(comparison))),
+        File::new("options.csv", purchase_data::table(comparison)),
+    ];
+    with_charts(files, &charts)
 }
 
 /// A user's text as one part of a path, on any system.

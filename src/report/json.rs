@@ -129,20 +129,24 @@ fn landing(tally: Option<&Tally>) -> Json {
 
 fn candidate(plan: &Plan, candidate: &Candidate) -> Json {
     let scenario = &plan.scenario;
-    let jobs = scenario.jobs.iter().zip(&candidate.jobs).enumerate().map(|(index, (of, got))| {
-        let flags = Submit::of(scenario, of, got).flags();
-        merged(job(of, got, candidate.landing.as_ref(), index), object([("flags", flags.into())]))
-    });
     let lost =
         candidate.loss.map(|loss| json!({ "code": loss.code(), "message": super::phrases::loss(plan, candidate) }));
     let head = json!({ "value": number(candidate.value.as_f64()), "nodes": candidate.node_total() });
     let rest = object([
         ("lost", lost.into()),
         ("is_limit", candidate.is_limit.into()),
-        ("jobs", jobs.collect()),
+        ("jobs", planned_jobs(plan, candidate)),
         ("placement", placement(scenario, &candidate.placement, &candidate.nodes)),
     ]);
     [landing(candidate.landing.as_ref()), rest, account(&candidate.account)].into_iter().fold(head, merged)
+}
+
+pub fn planned_jobs(plan: &Plan, candidate: &Candidate) -> Json {
+    let jobs = plan.scenario.jobs.iter().zip(&candidate.jobs).enumerate().map(|(index, (of, got))| {
+        let flags = Submit::of(&plan.scenario, of, got).flags();
+        merged(job(of, got, candidate.landing.as_ref(), index), object([("flags", flags.into())]))
+    });
+    jobs.collect()
 }
 
 fn job(job: &Job, got: &Allocation, tally: Option<&Tally>, index: usize) -> Json {
@@ -177,7 +181,7 @@ fn placement(scenario: &Scenario, placement: &Placement, nodes: &[u32]) -> Json 
     layouts.collect()
 }
 
-fn account(account: &Account) -> Json {
+pub fn account(account: &Account) -> Json {
     let Account { reserved, drivers, stranded, free, .. } = account;
     let fractions = |(cores, memory): (f64, f64)| json!({ "cores": cores, "memory": memory });
     json!({

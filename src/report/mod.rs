@@ -1,5 +1,6 @@
 //! From an answer to bytes. Nothing here touches a file or the terminal.
 
+pub mod batch;
 pub mod charts;
 pub mod check;
 mod explain;
@@ -9,6 +10,8 @@ pub mod json;
 pub mod page;
 mod phrases;
 pub mod plan;
+pub mod purchase;
+pub mod purchase_data;
 pub mod sheet;
 mod submit;
 pub mod terminal;
@@ -17,6 +20,9 @@ use page::Block;
 
 use crate::scenario::Scenario;
 use crate::words::{count, percent};
+
+const ALLOCATION_IS_NOT_USAGE: &str = "what containers are allocated, which says nothing of what they use";
+const MADE_BY: &str = concat!("sparkfit ", env!("CARGO_PKG_VERSION"));
 
 /// What every figure on a page rests on.
 fn assumptions(scenario: &Scenario) -> [Block; 2] {
@@ -34,8 +40,8 @@ fn assumptions(scenario: &Scenario) -> [Block; 2] {
         ("Scheduler", phrases::scheduler(scenario)),
         ("Trials", if search.simulates() { trials } else { "none, at confidence 0".into() }),
         ("Confidence", format!("{}, with {}", percent(search.confidence), count(search.spare, "spare node"))),
-        ("Figures", "what containers are allocated, which says nothing of what they use".into()),
-        ("Made by", format!("sparkfit {}", env!("CARGO_PKG_VERSION"))),
+        ("Figures", ALLOCATION_IS_NOT_USAGE.into()),
+        ("Made by", MADE_BY.into()),
     ];
     facts.extend(rest.map(|(label, text)| (label.to_owned(), text)));
     [Block::heading("Assumptions"), Block::Facts(facts)]

@@ -116,18 +116,17 @@ fn jobs(plan: &Plan, candidate: &Candidate, most: usize) -> Block {
     Block::Table(Table::new(&titles, rows, most))
 }
 
+pub fn flags(plan: &Plan, candidate: &Candidate, most: usize) -> Block {
+    let jobs = plan.scenario.jobs.iter().zip(&candidate.jobs).take(most);
+    Block::Commands(jobs.map(|(job, got)| (job.name.clone(), Submit::of(&plan.scenario, job, got).flags())).collect())
+}
+
 /// Only a recommendation gets flags to paste.
 fn settings(plan: &Plan, candidate: &Candidate, most: usize) -> Vec<Block> {
     if candidate.loss.is_some() {
         return Vec::new();
     }
-    let scenario = &plan.scenario;
-    let flags = scenario
-        .jobs
-        .iter()
-        .zip(&candidate.jobs)
-        .map(|(job, got)| (job.name.clone(), Submit::of(scenario, job, got).flags()));
-    let mut blocks = vec![Block::heading("Flags for spark-submit"), Block::Commands(flags.take(most).collect())];
+    let mut blocks = vec![Block::heading("Flags for spark-submit"), flags(plan, candidate, most)];
     if !plan.yarn_settings.is_empty() {
         let short = |value: &str| {
             if value.starts_with("org.") {

@@ -15,6 +15,15 @@ pub fn number(number: impl Into<Option<f64>>) -> String {
     number.into().map(|number| ((number * 1e4).round() / 1e4).to_string()).unwrap_or_default()
 }
 
+/// A cell of a JSON value, with a number multiplied by `factor`.
+pub fn of_json(value: Option<&serde_json::Value>, factor: f64) -> String {
+    match value {
+        Some(serde_json::Value::String(words)) => text(words),
+        Some(serde_json::Value::Bool(flag)) => flag.to_string(),
+        _ => number(value.and_then(serde_json::Value::as_f64).map(|number| number * factor)),
+    }
+}
+
 pub fn render<C: AsRef<[u8]>>(rows: impl IntoIterator<Item = impl IntoIterator<Item = C>>) -> Vec<u8> {
     let mut writer = csv::Writer::from_writer(Vec::new());
     rows.into_iter().for_each(|row| writer.write_record(row).expect("every row has the header's columns"));

@@ -69,15 +69,23 @@ fn table(table: &Table) -> Vec<String> {
     let width = |column: usize| table.rows.iter().chain([&titles]).map(|row| row[column].width()).max().unwrap_or(0);
     let widths: Vec<usize> = (0..titles.len()).map(width).collect();
     let line = |row: &Vec<String>| {
-        let cells = row.iter().zip(&table.columns).zip(&widths).map(|((cell, column), &width)| match column.numeric {
-            true => padding(cell, width) + cell,
-            false => cell.clone() + &padding(cell, width),
-        });
-        cells.collect::<Vec<_>>().join("  ").trim_end().to_owned()
+        let mut cells: Vec<String> = (row.iter().zip(&table.columns).zip(&widths))
+            .map(|((cell, column), &width)| match column.numeric {
+                true => padding(cell, width) + cell,
+                false => cell.clone() + &padding(cell, width),
+            })
+            .collect();
+        // A last column of sentences wraps.
+        let last = cells.pop().unwrap_or_default();
+        let start: String = cells.iter().flat_map(|cell| [cell, "  "]).collect();
+        match table.columns.last().is_some_and(|column| !column.numeric) && !last.trim().is_empty() {
+            true => wrapped(&start, start.width(), last.trim_end()),
+            false => vec![start + &last],
+        }
     };
-    let header = (!table.rows.is_empty()).then(|| format!("{DIM}{}{DIM:#}", line(&titles)));
+    let header = (!table.rows.is_empty()).then(|| format!("{DIM}{}{DIM:#}", line(&titles).concat().trim_end()));
     let more = (table.more > 0).then(|| format!("{DIM}and {} more, in the files{DIM:#}", table.more));
-    header.into_iter().chain(table.rows.iter().map(line)).chain(more).collect()
+    header.into_iter().chain(table.rows.iter().flat_map(line)).chain(more).collect()
 }
 
 fn problem(problem: &Problem) -> Vec<String> {

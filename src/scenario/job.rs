@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Conf, PoolSet, Property};
+use super::{Conf, PoolSet, Property, Timing};
 use crate::units::{Mib, Millicores, Span};
 
 #[derive(Clone, Debug)]
@@ -20,6 +20,7 @@ pub struct Job {
     /// Its own properties over the cluster's.
     pub conf: Conf,
     pub peak: Peak,
+    pub timing: Timing,
 }
 
 /// The most that any of a job's executors was seen to use.

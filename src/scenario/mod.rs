@@ -3,6 +3,8 @@
 mod conf;
 mod job;
 mod mixes;
+mod reserve;
+mod timing;
 mod today;
 mod yarn;
 
@@ -11,7 +13,9 @@ use std::sync::Arc;
 
 pub use conf::{Conf, Kind, Property, Setting, Stated};
 pub use job::{ExecutorCores, HeapPerCore, Job, Language, Peak, Weight};
+pub use reserve::{Kept, Platform, Reserve};
 use serde::Serialize;
+pub use timing::{Schedule, Timing, dependency_order};
 pub use today::Today;
 pub use yarn::Yarn;
 
@@ -32,6 +36,8 @@ pub struct Scenario {
     pub(crate) pools: Vec<Pool>,
     pub(crate) jobs: Vec<Job>,
     pub(crate) search: Search,
+    /// Of the jobs' schedules.
+    pub(crate) timezone: jiff::tz::TimeZone,
     /// What reading it turned up, short of an error.
     pub(crate) warnings: Vec<Problem>,
 }
@@ -115,7 +121,7 @@ pub struct Pool {
     pub usable: Resources,
     /// Kubernetes' pod limit. Other managers have none, and get one that cannot bind.
     pub max_containers: u32,
-    pub uses_default_reserve: bool,
+    pub reserve: Reserve,
 }
 
 impl Pool {

@@ -61,14 +61,16 @@ fn whole_in_parts(canvas: &mut Canvas, heading: &str, unit: &str, whole: f64, pa
 }
 
 /// Of the cores and of the memory: the percentages of `SUMMARY_PARTS`.
-pub fn summary(account: &Account) -> [[f64; 4]; 2] {
+pub type Shares = [[f64; 4]; 2];
+
+pub fn shares(account: &Account) -> Shares {
     let parts = [account.allocated(), account.wasted(), account.free, account.reserved]
         .map(|part| part.fractions_of(account.bought));
     [parts.map(|(cpu, _)| 100.0 * cpu), parts.map(|(_, memory)| 100.0 * memory)]
 }
 
 /// A row for each summary, with its label and its note.
-pub fn side_by_side(canvas: &mut Canvas, rows: &[(String, [[f64; 4]; 2], String)]) {
+pub fn side_by_side(canvas: &mut Canvas, rows: &[(String, Shares, String)]) {
     let bar = |parts: [f64; 4]| {
         let part = |(amount, (colour, _)): (f64, (RGBColor, &str))| Part {
             amount,
@@ -100,7 +102,7 @@ pub fn comparison(plan: &Plan) -> Chart {
         let limit = if candidate.is_limit { " (limit)" } else { "" };
         let note =
             format!("{} {}{limit}{lands}", phrases::objective(plan.objective()), phrases::value(candidate.value));
-        (format!("{rank}. {}", phrases::splits(&candidate.jobs)), summary(&candidate.account), note)
+        (format!("{rank}. {}", phrases::splits(&candidate.jobs)), shares(&candidate.account), note)
     });
     side_by_side(&mut canvas, &rows.collect::<Vec<_>>());
     canvas.finish("candidates")

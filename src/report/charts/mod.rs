@@ -3,13 +3,18 @@
 mod account;
 mod axis;
 mod bars;
+mod batch;
 mod canvas;
 mod node_map;
 mod palette;
 mod plot;
+mod purchase;
 
+pub use account::{Shares, shares};
+pub use batch::of_batch;
 pub use canvas::Chart;
 use node_map::NodeMap;
+pub use purchase::of_purchase;
 use rayon::prelude::*;
 
 use super::phrases;

@@ -50,6 +50,11 @@ impl<'a> Plot<'a> {
         self.taken.push([(x - radius, y - radius), (x + radius, y + radius)]);
     }
 
+    /// One of a crowd, which labels may cover.
+    pub fn speck(&mut self, point: Point, colour: RGBColor) {
+        self.canvas.dot(self.pixel(point), 2.0, colour);
+    }
+
     /// Beside the point, wherever it covers no dot and no earlier label. It is left out if there is no such place.
     pub fn label(&mut self, point: Point, text: &str, pen: Pen) {
         let ((x, y), text) = (self.pixel(point), pen.fit(text, 300.0));

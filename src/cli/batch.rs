@@ -1,0 +1,175 @@
+//! `batch`.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use rayon::prelude::*;
+
+use super::args::{OutputArgs, SearchArgs};
+use super::{Failure, Verdict, complain, load, output, progress};
+use crate::input::{BatchSheet, Field, Form, InputError, InputErrors, MAX_SHEET_BYTES, Origin};
+use crate::plan;
+use crate::problem::Code;
+use crate::report::batch::{self, Answer, Batch, Summary};
+use crate::report::files::{self, File, Names};
+use crate::report::json;
+
+/// Scenarios are planned this many at a time, and written before the next are begun.
+const ROUND: usize = 1024;
+const ROUND_WITH_CHARTS: usize = 16;
+const MOST_FAULTS_SHOWN: usize = 20;
+
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  sparkfit batch scenarios.csv
+  sparkfit batch clusters/ --charts
+  sparkfit batch scenarios.xlsx --shard 2/8 --json
+
+Exit status: 2 if any scenario cannot be read (the rest are still written), else 1 if any does not fit.")]
+pub struct BatchArgs {
+    /// A CSV, TSV or xlsx sheet with a row for each job, or a folder of TOML scenarios
+    #[arg(value_name = "SCENARIOS")]
+    source: PathBuf,
+    /// Plan only the Kth of every N scenarios
+    #[arg(long, value_name = "K/N", value_parser = shard)]
+    shard: Option<(usize, usize)>,
+    /// Also write each scenario's own page and charts, with its runners-up
+    #[arg(long, conflicts_with = "json")]
+    charts: bool,
+    #[command(flatten)]
+    output: OutputArgs,
+    #[command(flatten)]
+    search: SearchArgs,
+}
+
+fn shard(text: &str) -> Result<(usize, usize), String> {
+    let parts =
+        text.split_once('/').and_then(|(which, of)| Some((which.trim().parse().ok()?, of.trim().parse().ok()?)));
+    parts
+        .filter(|&(which, of)| (1..=of).contains(&which))
+        .ok_or_else(|| "write K/N with K from 1 to N, such as 2/8".into())
+}
+
+enum Source {
+    Sheet(BatchSheet),
+    Folder(Vec<PathBuf>),
+}
+
+impl Source {
+    fn open(path: &Path) -> Result<Self, Failure> {
+        if !path.is_dir() {
+            return Ok(Self::Sheet(BatchSheet::read(
+                &path.display().to_string(),
+                &load::read_bytes(path, MAX_SHEET_BYTES)?,
+            )?));
+        }
+        let mut files = load::folder_entries(path)?;
+        files.retain(|file| file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")));
+        if files.is_empty() { Err(Failure::about(path, "has no .toml scenarios")) } else { Ok(Self::Folder(files)) }
+    }
+
+    fn names(&self) -> Vec<String> {
+        match self {
+            Self::Sheet(sheet) => sheet.names().map(str::to_owned).collect(),
+            Self::Folder(files) => files.iter().map(|file| load::stem(file)).collect(),
+        }
+    }
+
+    fn form(&self, place: usize) -> Result<Form, InputErrors> {
+        match self {
+            Self::Sheet(sheet) => Ok(sheet.form(place)),
+            Self::Folder(files) => load::read_form(&files[place]),
+        }
+    }
+}
+
+impl BatchArgs {
+    fn answer(&self, source: &Source, place: usize) -> Answer {
+        let mut form = source.form(place)?;
+        if !self.charts {
+            form.search.fields.insert(0, Field::text("candidates", "1", &Origin::named("batch")));
+        }
+        form.search.fields.extend(self.search.fields());
+        let scenario = form.validate()?;
+        Ok(if self.charts { plan::plan(&scenario) } else { plan::with_mends(plan::recommend(&scenario, &|_| {})) })
+    }
+
+    fn name(&self) -> String {
+        let shard = self.shard.map(|(which, of)| format!("-{which}-of-{of}"));
+        load::stem(&self.source) + &shard.unwrap_or_default()
+    }
+}
+
+pub fn batch(args: &BatchArgs) -> Result<Verdict, Failure> {
+    args.search.refuse_bad_flags()?;
+    let source = Source::open(&args.source)?;
+    let (which, of) = args.shard.unwrap_or((1, 1));
+    let mut folders = Names::default();
+    let named = source.names().into_iter().enumerate().skip(which - 1).step_by(of);
+    let scenarios: Vec<_> =
+        named.map(|(place, name)| (place, args.charts.then(|| folders.unique(&name)), name)).collect();
+    let (inputs, warnings): (Vec<&Path>, _) = match &source {
+        Source::Sheet(sheet) => (vec![&args.source], sheet.warnings().to_vec()),
+        Source::Folder(files) => (files.iter().map(PathBuf::as_path).collect(), Vec::new()),
+    };
+    let mut folder = args.output.folder(&args.name(), &inputs);
+    let mut batch = Batch { scenarios: Vec::new(), warnings };
+    let mut results = batch::results_header();
+    if args.output.json {
+        output::print(&format!("{{\"format\":{},\"scenarios\":[", json::FORMAT))?;
+    }
+    progress::while_working(scenarios.len() as u64, |bar| {
+        let digest = |(place, own_folder, name): &(usize, Option<String>, String)| {
+            let answer = args.answer(&source, *place);
+            let mut own: Vec<File> =
+                own_folder.iter().zip(&answer).flat_map(|(_, plan)| files::of_plan(name, plan)).collect();
+            own.iter_mut().for_each(|file| {
+                file.path = format!("scenarios/{}/{}", own_folder.as_deref().unwrap_or_default(), file.path)
+            });
+            let bytes = if args.output.json {
+                batch::document(name, &answer).to_string().into_bytes()
+            } else {
+                batch::results(name, &answer)
+            };
+            let slips = answer
+                .iter()
+                .flat_map(|plan| &plan.problems)
+                .filter(|problem| matches!(problem.code, Code::NearMiss | Code::NotModelled));
+            bar.inc(1);
+            (Summary::of(name, &answer), bytes, own, slips.cloned().collect::<Vec<_>>())
+        };
+        for round in scenarios.chunks(if args.charts { ROUND_WITH_CHARTS } else { ROUND }) {
+            for (summary, bytes, own, slips) in round.par_iter().with_max_len(1).map(digest).collect::<Vec<_>>() {
+                if args.output.json {
+                    let comma = if batch.scenarios.is_empty() { "" } else { "," };
+                    bar.suspend(|| output::print(&format!("{comma}\n{}", String::from_utf8_lossy(&bytes))))?;
+                } else {
+                    results.extend(bytes);
+                    folder.add(own)?;
+                }
+                batch.scenarios.push(summary);
+                batch.warnings.extend(slips.into_iter().take(MOST_FAULTS_SHOWN.saturating_sub(batch.warnings.len())));
+            }
+        }
+        Ok::<(), Failure>(())
+    })?;
+    if args.output.json {
+        output::print(&format!(
+            "\n],\"fits\":{},\"warnings\":{}}}\n",
+            batch.all_fit(),
+            serde_json::json!(batch.warnings)
+        ))?;
+    } else {
+        folder.add(files::of_batch(&args.name(), &batch, results))?;
+        folder.finish(batch.screen())?;
+    }
+    let faults: Vec<&str> = batch.faults().flat_map(|(_, faults)| faults.lines()).collect();
+    faults.iter().take(MOST_FAULTS_SHOWN).for_each(|fault| complain("error", fault));
+    if let Some(more @ 1..) = faults.len().checked_sub(MOST_FAULTS_SHOWN) {
+        return Err(
+            InputError::at(&Origin::named(&args.name()), format!("{more} more faults are in the results")).into()
+        );
+    }
+    Ok(if faults.is_empty() { batch.all_fit().into() } else { Verdict::BadInput })
+}

@@ -1,0 +1,126 @@
+//! A sheet of machines that could be bought or rented.
+
+use std::collections::HashMap;
+
+use super::form::Findings;
+use super::pools::Node;
+use super::sheet::{Column, Layout, Period, Quantity, Sheet};
+use super::{InputError, InputErrors, Table, values};
+use crate::problem::Problem;
+use crate::purchase::{Hardware, Prices};
+use crate::scenario::{Kept, Manager, Platform, Reserve};
+use crate::units::{Mib, Millicores};
+
+const MAX_PRICE: f64 = 1e12;
+
+pub struct Catalogue {
+    pub options: Vec<Hardware>,
+    /// A sign or a code, or empty where the sheet names none.
+    pub currency: &'static str,
+    pub warnings: Vec<Problem>,
+}
+
+fn layout() -> Layout {
+    use Quantity::*;
+    let name = Column {
+        key: "name",
+        quantity: Text,
+        names: vec!["api name", "name", "instance type", "machine type", "option", "model"],
+    };
+    let columns = vec![
+        name,
+        Column::new("cores", Cores, &["vcpus", "vcpu", "cpus", "cpu", "node cores"]),
+        Column::new("memory", Size, &["instance memory", "ram", "node memory"]),
+        Column::new("purchase_price", Money(Period::Once), &["purchase cost", "purchase"]),
+        // Refused below, unless its heading gives a period and so makes it the next.
+        Column::new("price", Money(Period::Once), &[]),
+        Column::new(
+            "hourly_price",
+            Money(Period::Hour),
+            &["on demand", "linux on demand cost", "hourly cost", "cost per hour", "hourly", "price"],
+        ),
+        Column::new("yearly_cost", Money(Period::Year), &["annual cost", "cost per year"]),
+        Column::new("watts", Watts, &["power"]),
+        Column::new("rack_units", Count, &[]),
+        Column::new("core_speed", Ratio, &[]),
+        Column::new("reserve", Text, &[]),
+        Column::new("reserved_cores", Cores, &[]),
+        Column::new("reserved_memory", Size, &[]),
+        Column::new("usable_cores", Cores, &[]),
+        Column::new("usable_memory", Size, &[]),
+        Column::new("max_pods", Count, &[]),
+        // The EC2 catalogue's figures for EKS, which count only under that reserve.
+        Column::new("eks_max_pods", Count, &[]),
+        Column::new("karpenter_allocatable_millicores", Count, &[]),
+        Column::new("karpenter_allocatable_mib", Count, &[]),
+    ];
+    Layout { columns, required: &["name", "cores", "memory"], takes_properties: false }
+}
+
+impl Catalogue {
+    /// `reserve` is for the options that state none.
+    pub fn read(file_name: &str, bytes: &[u8], manager: Manager, reserve: Reserve) -> Result<Self, InputErrors> {
+        let sheet = Sheet::read(file_name, bytes, &layout())?;
+        let mut findings = Findings::default();
+        let (mut options, mut lines) = (Vec::new(), HashMap::new());
+        for row in &sheet.rows {
+            let table = sheet.table(row, &mut findings.errors);
+            let Some(option) = option(&table, manager, reserve, &mut findings) else { continue };
+            if let Some(first) = lines.insert(option.node.name.clone(), row.line) {
+                findings
+                    .errors
+                    .push(table.error("name", format!("\"{}\" is also in row {first}; rename one", option.node.name)));
+            }
+            options.push(option);
+        }
+        let currencies = sheet.currencies();
+        if currencies.len() > 1 {
+            let message = format!("has prices in {}; convert them to one currency", crate::words::list(&currencies, 5));
+            findings.errors.push(InputError::at(&sheet.file, message));
+        }
+        if !findings.errors.is_empty() {
+            return Err(InputErrors::new(findings.errors));
+        }
+        Ok(Self { options, currency: currencies.first().copied().unwrap_or_default(), warnings: sheet.warnings })
+    }
+}
+
+fn option(table: &Table, manager: Manager, usual: Reserve, findings: &mut Findings) -> Option<Hardware> {
+    let blank: Vec<&str> = ["name", "cores", "memory"].into_iter().filter(|key| !table.has(key)).collect();
+    if !blank.is_empty() {
+        findings.errors.push(InputError::at(
+            &table.origin,
+            format!("has no {}; fill in the row, or delete it", blank.join(" or ")),
+        ));
+        return None;
+    }
+    let mut number = |key, least, most| findings.optional(table, key, |text| values::number(text, least, most));
+    let prices = Prices {
+        purchase: number("purchase_price", 0.0, MAX_PRICE),
+        hourly: number("hourly_price", 0.0, MAX_PRICE),
+        yearly: number("yearly_cost", 0.0, MAX_PRICE),
+        watts: number("watts", 0.0, 1e6),
+    };
+    let (rack_units, core_speed) =
+        (number("rack_units", 0.0, 1000.0), number("core_speed", 0.01, 100.0).unwrap_or(1.0));
+    let eks_max_pods = number("eks_max_pods", 1.0, 4096.0);
+    let allocatable =
+        ["karpenter_allocatable_millicores", "karpenter_allocatable_mib"].map(|key| number(key, -1e9, 1e9));
+    if table.has("price") && prices.purchase.or(prices.hourly).is_none() {
+        findings
+            .errors
+            .push(table.error("price", "does not say for how long; name the column purchase_price or hourly_price"));
+    }
+    let (name, node) = (findings.optional(table, "name", values::name), Node::read(table, findings));
+    let mut node = node?;
+    node.reserve = node.reserve.or(usual);
+    if node.reserve == Platform::Eks.reserve() && node.max_pods.is_none() {
+        node.max_pods = eks_max_pods.map(|pods| pods as u32);
+        if let [Some(cpu), Some(memory)] = allocatable {
+            let (cpu, memory) =
+                (Millicores(cpu as u64).min(node.physical.cpu), Mib(memory as u64).min(node.physical.memory));
+            node.reserve = Reserve { cpu: Kept::AllBut(cpu.0), memory: Kept::AllBut(memory.0) };
+        }
+    }
+    Some(Hardware { node: node.pool(name?, 1, manager), prices, rack_units, core_speed })
+}

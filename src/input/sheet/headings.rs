@@ -1,0 +1,167 @@
+//! Which of our columns a heading names, and in what unit.
+
+use std::sync::Arc;
+
+use csv::StringRecord;
+
+use super::cells::Quantity;
+use super::grid::Row;
+use crate::input::error::nearest;
+use crate::input::{InputError, Origin, conf, excerpt};
+use crate::scenario::{Kind, Property};
+use crate::words;
+
+/// The columns that one kind of sheet may have.
+pub struct Layout {
+    pub columns: Vec<Column>,
+    pub required: &'static [&'static str],
+    /// Whether `spark.*` and `yarn.*` are columns too.
+    pub takes_properties: bool,
+}
+
+pub struct Column {
+    pub key: &'static str,
+    pub quantity: Quantity,
+    /// Its headings. Of two in one sheet, the one listed first counts.
+    pub names: Vec<&'static str>,
+}
+
+impl Column {
+    /// `others` are headings beside its key.
+    pub fn new(key: &'static str, quantity: Quantity, others: &[&'static str]) -> Self {
+        Self { key, quantity, names: [&[key], others].concat() }
+    }
+}
+
+/// A column of one sheet.
+pub struct Heading {
+    pub key: String,
+    pub written: Arc<str>,
+    pub quantity: Quantity,
+    /// In lower case, or empty.
+    pub unit: String,
+    /// The place of its name among the column's.
+    rank: usize,
+}
+
+fn letters(text: &str) -> String {
+    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// Each way to read a heading as a name and then a unit: `RAM (GiB)` is `ramgib`, or `ram` in `gib`.
+fn readings(written: &str) -> Vec<(String, String)> {
+    let lower = written.to_lowercase();
+    let words: Vec<&str> =
+        lower.split(|c: char| c.is_whitespace() || "_-()[]/,:".contains(c)).filter(|word| !word.is_empty()).collect();
+    let mut readings: Vec<_> =
+        (1..=words.len().min(8)).map(|cut| (letters(&words[..cut].concat()), words[cut..].join(" "))).collect();
+    // A sign such as `$` is no part of the name, so it is tried as a unit first.
+    readings.sort_by_key(|(name, _)| std::cmp::Reverse(name.len()));
+    readings
+}
+
+impl Layout {
+    pub fn known_among(&self, cells: &StringRecord) -> usize {
+        cells.iter().take(1000).filter(|cell| self.heading(cell).is_some()).count()
+    }
+
+    fn heading(&self, written: &str) -> Option<Heading> {
+        if written.len() > 200 {
+            return None;
+        }
+        let heading = |key: &str, quantity, unit: &str, rank| Heading {
+            key: key.to_owned(),
+            written: written.into(),
+            quantity,
+            unit: unit.to_owned(),
+            rank,
+        };
+        let lower = written.to_lowercase();
+        if self.takes_properties && (lower.starts_with("spark.") || lower.starts_with("yarn.")) {
+            let (name, unit) = written.split_once([' ', '(', '[', '_']).unwrap_or((written, ""));
+            let known = Property::ALL.iter().find(|property| property.name().eq_ignore_ascii_case(name));
+            let unit = letters(unit);
+            return Some(match known.map(|property| (property.name(), quantity_of(property.kind(), &unit))) {
+                Some((name, quantity)) if quantity.takes_unit(&unit) => heading(name, quantity, &unit, 0),
+                _ => heading(written, Quantity::Text, "", 0),
+            });
+        }
+        readings(written).into_iter().find_map(|(name, unit)| {
+            self.columns.iter().filter(|column| column.quantity.takes_unit(&unit)).find_map(|column| {
+                let rank = column.names.iter().position(|known| letters(known) == name)?;
+                Some(heading(column.key, column.quantity, &unit, rank))
+            })
+        })
+    }
+
+    /// What each cell of the header is, and the headings that are ignored.
+    pub fn read(&self, file: &Origin, header: &Row) -> Result<(Vec<Option<Heading>>, Vec<String>), Vec<InputError>> {
+        let origin = Origin { line: Some(header.line), ..file.clone() };
+        let mut headings: Vec<Option<Heading>> = header.cells.iter().map(|cell| self.heading(cell)).collect();
+        let ranks: Vec<(String, usize)> =
+            headings.iter().flatten().map(|found| (found.key.clone(), found.rank)).collect();
+        let has = |key: &str| ranks.iter().any(|(found, _)| found == key);
+        let (mut errors, mut ignored, mut misspelt) = (Vec::new(), Vec::new(), Vec::new());
+        for (heading, written) in headings.iter_mut().zip(&header.cells) {
+            let mut refuse = |message: String| errors.push(InputError::at(&origin, message).of_key(written));
+            match heading {
+                Some(found) if ranks.iter().any(|(key, rank)| *key == found.key && *rank < found.rank) => {
+                    *heading = None;
+                    ignored.push(excerpt(written));
+                }
+                Some(found)
+                    if ranks.iter().filter(|(key, rank)| *key == found.key && *rank == found.rank).count() > 1 =>
+                {
+                    refuse(format!("is one of two columns for {}; keep one", found.key));
+                }
+                Some(found) if found.key.contains('.') && Property::named(&found.key).is_none() => {
+                    conf::near_miss(written)
+                        .into_iter()
+                        .for_each(|near| refuse(format!("is not a column; did you mean {near}?")));
+                }
+                Some(_) => {}
+                None => match self.near_miss(written).filter(|&key| !has(key)) {
+                    Some(key) => {
+                        refuse(format!("is not a column; did you mean {key}? If not, rename it"));
+                        misspelt.push(key);
+                    }
+                    None => ignored.extend((!written.is_empty()).then(|| excerpt(written))),
+                },
+            }
+        }
+        let missing: Vec<_> = self.required.iter().filter(|key| !has(key) && !misspelt.contains(key)).collect();
+        if !missing.is_empty() {
+            let (missing, required) = (words::list(missing, 9), words::list(self.required, 9));
+            errors
+                .push(InputError::at(&origin, format!("the header has no column for {missing}; it needs {required}")));
+        }
+        if errors.is_empty() { Ok((headings, ignored)) } else { Err(errors) }
+    }
+
+    fn near_miss(&self, written: &str) -> Option<&'static str> {
+        let of_column = |column: &Column, name: &str| {
+            // Short words are a letter apart from many others: `gpus`, `rack`, `date`.
+            let names: Vec<String> =
+                column.names.iter().map(|known| letters(known)).filter(|known| known.len() > 4).collect();
+            nearest(name, names.iter().map(String::as_str), if name.len() > 9 { 2 } else { 1 }).is_some()
+        };
+        let is_meant = |column: &&Column| {
+            readings(&excerpt(written))
+                .iter()
+                .any(|(name, unit)| column.quantity.takes_unit(unit) && of_column(column, name))
+        };
+        let property = || conf::near_miss(written).filter(|_| self.takes_properties);
+        self.columns.iter().find(is_meant).map(|column| column.key).or_else(property)
+    }
+}
+
+/// A size with no unit above it is left for Spark's own rules.
+fn quantity_of(kind: Kind, unit: &str) -> Quantity {
+    match kind {
+        Kind::Heap | Kind::Size | Kind::Bytes if !unit.is_empty() => Quantity::Size,
+        Kind::Count(_) | Kind::Cores => Quantity::Count,
+        Kind::Factor | Kind::FactorOrZero | Kind::Fraction => Quantity::Ratio,
+        Kind::Cpu => Quantity::Cores,
+        _ => Quantity::Text,
+    }
+}

@@ -1,0 +1,123 @@
+//! The one reader of tables: CSV, TSV and xlsx as people save them, to fields such as a TOML file would give.
+
+mod cells;
+mod grid;
+mod headings;
+mod numbers;
+
+use std::collections::BTreeSet;
+
+pub use cells::{Period, Quantity};
+pub use grid::Row;
+use headings::Heading;
+pub use headings::{Column, Layout};
+use numbers::{Amount, Mark};
+
+use super::form::Value;
+use super::{Field, InputError, InputErrors, Origin, Table, excerpt};
+use crate::problem::{Code, Problem};
+use crate::words;
+
+/// A larger sheet is refused unread.
+pub const MAX_SHEET_BYTES: u64 = 256 << 20;
+const TOTALS: [&str; 4] = ["total", "totals", "grand total", "sum"];
+
+pub struct Sheet {
+    pub file: Origin,
+    /// By place. `None` is a column that is ignored.
+    headings: Vec<Option<Heading>>,
+    /// At least one.
+    pub rows: Vec<Row>,
+    usual_mark: Option<Mark>,
+    pub warnings: Vec<Problem>,
+}
+
+impl Sheet {
+    pub fn read(file_name: &str, bytes: &[u8], layout: &Layout) -> Result<Self, InputErrors> {
+        let file = Origin::named(file_name);
+        let grid::Grid { mut rows, favours_point } = grid::read(&file, bytes, layout)?;
+        if rows.is_empty() {
+            let message = format!("is empty; it needs a header with {}", words::list(layout.required, 9));
+            return Err(InputError::at(&file, message).into());
+        }
+        let header = rows.remove(0);
+        let (headings, ignored) = layout.read(&file, &header).map_err(InputErrors::new)?;
+        // Sheets that were joined repeat their header.
+        rows.retain(|row| row.cells != header.cells);
+        let mut notes = Vec::new();
+        if !ignored.is_empty() {
+            notes.push(format!(
+                "{file}: {} ignored: {}",
+                words::count(ignored.len(), "column"),
+                words::list(ignored, 12)
+            ));
+        }
+        let is_total = |row: &mut Row| {
+            let first = row.cells.iter().find(|cell| !cell.is_empty()).unwrap_or_default();
+            TOTALS.contains(&first.trim_end_matches(':').to_lowercase().as_str())
+        };
+        notes.extend(rows.pop_if(is_total).map(|row| format!("{file}:{}: the row of totals is ignored", row.line)));
+        if rows.is_empty() {
+            return Err(InputError::at(&file, "has no rows below its header").into());
+        }
+        let warnings = notes.into_iter().map(|note| Problem::warning(Code::Ignored, note)).collect();
+        let mut sheet = Self { file, headings, rows, usual_mark: None, warnings };
+        let shown = |mark| sheet.amounts().any(|(_, amount)| amount.shows() == Some(mark));
+        sheet.usual_mark = match (shown(Mark::Point), shown(Mark::Comma)) {
+            (true, true) => None,
+            (false, true) => Some(Mark::Comma),
+            (point, false) => (point || favours_point).then_some(Mark::Point),
+        };
+        Ok(sheet)
+    }
+
+    fn cells<'s>(&'s self, row: &'s Row) -> impl Iterator<Item = (&'s Heading, &'s str)> {
+        let filled = self.headings.iter().zip(&row.cells).filter(|(_, cell)| !cell.is_empty());
+        filled.filter_map(|(heading, cell)| Some((heading.as_ref()?, cell)))
+    }
+
+    /// The numbers that have a mark in them, or are prices.
+    fn amounts(&self) -> impl Iterator<Item = (&Heading, Amount<'_>)> {
+        let tells = |(heading, cell): &(&Heading, &str)| match heading.quantity {
+            Quantity::Money(_) => true,
+            quantity => quantity.is_numeric() && cell.contains(['.', ',']) && !cell.contains([':', '/']),
+        };
+        let cells = self.rows.iter().flat_map(|row| self.cells(row)).filter(tells);
+        cells.filter_map(|(heading, cell)| Some((heading, Amount::find(cell)?)))
+    }
+
+    /// Every currency that a price or its heading names.
+    pub fn currencies(&self) -> BTreeSet<&'static str> {
+        let prices = self.amounts().filter(|(heading, _)| matches!(heading.quantity, Quantity::Money(_)));
+        let named = prices.flat_map(|(heading, amount)| [&heading.unit[..], amount.before, amount.after]);
+        named.filter_map(|text| cells::currency(text).0).collect()
+    }
+
+    /// The row's cell for a key, as it was written.
+    pub fn cell<'s>(&'s self, row: &'s Row, key: &str) -> Option<&'s str> {
+        self.cells(row).find(|(heading, _)| heading.key == key).map(|(_, cell)| cell)
+    }
+
+    /// A field for each cell that has a value. Properties are its `conf`.
+    pub fn table(&self, row: &Row, errors: &mut Vec<InputError>) -> Table {
+        let mut table = Table::new(&Origin { line: Some(row.line), ..self.file.clone() });
+        if row.cells.iter().skip(self.headings.len()).any(|cell| !cell.is_empty()) {
+            let message = "has more cells than the header; put quotes around any cell that has the separator in it";
+            errors.push(InputError::at(&table.origin, message));
+        }
+        for (heading, cell) in self.cells(row) {
+            let origin = Origin { column: Some(heading.written.clone()), ..table.origin.clone() };
+            let value = match heading.quantity.read(cell, &heading.unit, self.usual_mark) {
+                Ok(None) => continue,
+                Ok(Some(text)) if heading.quantity == Quantity::Names => {
+                    Value::List(text.split([',', ';', '|']).map(|name| name.trim().to_owned()).collect())
+                }
+                Ok(Some(text)) => Value::Text(text),
+                Err(complaint) => Value::Refused(format!("\"{}\" {complaint}", excerpt(cell))),
+            };
+            let fields = if heading.key.contains('.') { &mut table.conf } else { &mut table.fields };
+            fields.push(Field { key: heading.key.clone(), value, origin });
+        }
+        table
+    }
+}

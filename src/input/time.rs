@@ -1,0 +1,130 @@
+//! Durations, moments and schedules, and the keys of a job that hold them.
+
+use croner::parser::{CronParser, Seconds, Year};
+use jiff::Timestamp;
+use jiff::fmt::temporal::Pieces;
+use jiff::tz::TimeZone;
+
+use super::Table;
+use super::form::Findings;
+use super::values::{self, Read};
+use crate::scenario::{Job, Schedule, Timing, dependency_order};
+use crate::units::Millis;
+
+const LONGEST: Millis = Millis(3660 * Millis::DAY.0);
+
+/// The milliseconds in a unit of time.
+pub fn unit(word: &str) -> Option<Millis> {
+    Some(match word.to_ascii_lowercase().as_str() {
+        "ms" | "millis" | "milliseconds" => Millis(1),
+        "s" | "sec" | "secs" | "second" | "seconds" => Millis::SECOND,
+        "m" | "min" | "mins" | "minute" | "minutes" => Millis::MINUTE,
+        "h" | "hr" | "hrs" | "hour" | "hours" => Millis::HOUR,
+        "d" | "day" | "days" => Millis::DAY,
+        "w" | "week" | "weeks" => Millis::DAY * 7,
+        _ => return None,
+    })
+}
+
+/// `45m`, `1h30m`, `1.5 hours` or `01:30:00`.
+pub fn duration(text: &str) -> Read<Millis> {
+    let refused = || "is not a duration; write one such as \"90s\", \"45m\", \"1h30m\" or \"7d\"".to_owned();
+    let amount = |text: &str| text.trim().parse::<f64>().ok().filter(|&amount| amount >= 0.0).ok_or_else(refused);
+    let millis = match text.split(':').collect::<Vec<_>>()[..] {
+        [hours, minutes, seconds] => (amount(hours)? * 3600.0 + amount(minutes)? * 60.0 + amount(seconds)?) * 1000.0,
+        [_, _] => return Err("could be hours and minutes, or minutes and seconds; write \"1h30m\" or \"1m30s\"".into()),
+        _ if amount(text) == Ok(0.0) => 0.0,
+        _ if amount(text).is_ok() => return Err(format!("has no unit; write \"{text}s\", \"{text}m\" or \"{text}h\"")),
+        _ => {
+            let (mut rest, mut millis) = (text, 0.0);
+            while let Some(letters) = rest.find(char::is_alphabetic) {
+                let end = rest[letters..].find(|c: char| !c.is_alphabetic()).map_or(rest.len(), |end| letters + end);
+                millis += amount(&rest[..letters])? * unit(&rest[letters..end]).ok_or_else(refused)?.0 as f64;
+                rest = &rest[end..];
+            }
+            Some(millis).filter(|_| rest.is_empty() && !text.is_empty()).ok_or_else(refused)?
+        }
+    };
+    Some(Millis(millis.round() as u64)).filter(|&span| span <= LONGEST).ok_or_else(|| "is longer than ten years".into())
+}
+
+pub fn positive_duration(text: &str) -> Read<Millis> {
+    Some(duration(text)?).filter(|&span| span > Millis::ZERO).ok_or_else(|| "must be longer than 0".into())
+}
+
+/// A date with the year first, and optionally a time and an offset. Without an offset it is in `zone`.
+pub fn moment(text: &str, zone: &TimeZone) -> Read<Timestamp> {
+    let text =
+        text.strip_suffix("GMT").or(text.strip_suffix("UTC")).map_or(text.into(), |rest| format!("{}Z", rest.trim()));
+    let text = text.replacen('/', "-", if text.find('/') == Some(4) { 2 } else { 0 });
+    let pieces = Pieces::parse(&text).map_err(
+        |_| "is not a time with the year first, the only order that cannot be misread; write \"2026-01-31 06:00\"",
+    )?;
+    let civil = pieces.date().to_datetime(pieces.time().unwrap_or_default());
+    let moment =
+        pieces.to_numeric_offset().map_or_else(|| zone.to_timestamp(civil), |offset| offset.to_timestamp(civil));
+    moment.ok().filter(|_| (1970..=4000).contains(&civil.year())).ok_or_else(|| "is not from 1970 to 4000".into())
+}
+
+pub fn timezone(text: &str) -> Read<TimeZone> {
+    let zone = TimeZone::get(text).ok().filter(|zone| !zone.is_unknown());
+    zone.ok_or_else(|| "is not a time zone; give a name such as \"UTC\" or \"Europe/Berlin\"".into())
+}
+
+fn schedule(text: &str) -> Read<Schedule> {
+    if let Some(period) = text.strip_prefix("@every") {
+        return positive_duration(period.trim()).map(Schedule::Every).map_err(|why| format!("has a period that {why}"));
+    }
+    // Six fields are Quartz's, whose weekdays are numbered from another day.
+    let parser = CronParser::builder().seconds(Seconds::Disallowed).year(Year::Disallowed).sloppy_ranges(true).build();
+    let cron = parser.parse(if text == "@midnight" { "@daily" } else { text });
+    cron.map(|cron| Schedule::Cron(Box::new(cron))).map_err(|why| {
+        format!("is not a schedule ({why}); write five cron fields, such as \"0 2 * * *\", or \"@every 15m\"")
+    })
+}
+
+pub fn read(table: &Table, job_names: &[String], findings: &mut Findings) -> Timing {
+    let closed = |text: &str| {
+        Some(values::span(text, positive_duration)?)
+            .filter(|span| span.most.is_some())
+            .ok_or_else(|| "has no end; give both, as in \"30m..50m\"".into())
+    };
+    Timing {
+        schedule: findings.optional(table, "schedule", schedule),
+        duration: findings.optional(table, "duration", closed),
+        deadline: findings.optional(table, "deadline", positive_duration),
+        after: table.get("after").map(|field| findings.indices(field, "job", job_names)).unwrap_or_default(),
+    }
+}
+
+pub fn refuse_cycle(jobs: &[Job], tables: &[Table], findings: &mut Findings) {
+    if let Err(cycle) = dependency_order(&jobs.iter().map(|job| &job.timing.after[..]).collect::<Vec<_>>()) {
+        let names: Vec<&str> = cycle.iter().chain(&cycle[..1]).map(|&job| jobs[job].name.as_str()).collect();
+        let message = format!("makes a cycle, {}; drop one link", names.join(" after "));
+        findings.errors.push(tables[cycle[0]].error("after", message));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn durations_are_read_in_the_usual_spellings() {
+        for text in ["90m", "1h30m", "1.5 hours", "1h 30 min", "5400s", "01:30:00"] {
+            assert_eq!(duration(text), Ok(Millis::MINUTE * 90), "{text}");
+        }
+        for text in ["90", "1:30", "-5m", "m", "5m3", "", "infs", "99999999d", "5 fortnights"] {
+            assert!(duration(text).is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_moment_without_an_offset_is_in_the_zone() {
+        let berlin = timezone("Europe/Berlin").unwrap();
+        for text in ["2026-01-31 06:00", "2026/01/31 06:00:00", "2026-01-31T05:00:00Z", "2026-01-31T05:00:00.000GMT"] {
+            assert_eq!(moment(text, &berlin).unwrap().to_string(), "2026-01-31T05:00:00Z", "{text}");
+        }
+        assert!(moment("01/02/2026", &berlin).is_err());
+    }
+}

@@ -1,0 +1,219 @@
+//! A batch's rows, chart and page. Each scenario is boiled down as soon as it is planned, so that memory stays small.
+
+use serde_json::Value as Json;
+
+use super::charts::{self, Chart, Shares};
+use super::page::{Block, Table};
+use super::{json, phrases, sheet};
+use crate::input::InputErrors;
+use crate::plan::Plan;
+use crate::problem::{Code, Problem};
+use crate::words::{count, decimal, percent};
+
+const ROWS_ON_A_SCREEN: usize = 8;
+const ROWS_ON_A_PAGE: usize = 100;
+const MOST_WASTEFUL: usize = 20;
+
+pub type Answer = Result<Plan, InputErrors>;
+
+pub fn document(name: &str, answer: &Answer) -> Json {
+    let rest = answer.as_ref().map_or_else(|errors| json::object([("error", errors.to_string().into())]), json::plan);
+    json::merged(json::object([("name", name.into())]), rest)
+}
+
+pub fn results_header() -> Vec<u8> {
+    sheet::render([["scenario", "status"].into_iter().chain(sheet::JOB_COLUMNS).chain(["reason"])])
+}
+
+/// A row of `results.csv` for each job, or one for a scenario that could not be read.
+pub fn results(name: &str, answer: &Answer) -> Vec<u8> {
+    let row = |status: &str, mut cells: Vec<String>, reason: &str| {
+        cells.resize(sheet::JOB_COLUMNS.len(), String::new());
+        [vec![sheet::text(name), status.to_owned()], cells, vec![sheet::text(reason)]].concat()
+    };
+    match answer {
+        Err(errors) => sheet::render([row("error", Vec::new(), &errors.to_string().replace('\n', "; "))]),
+        Ok(plan) => {
+            sheet::render(plan.scenario.jobs.iter().enumerate().map(|(index, job)| match plan.recommendation() {
+                Some(first) => row("fits", sheet::job_cells(plan, first, index), ""),
+                None => row("does_not_fit", vec![sheet::text(&job.name)], &reason(plan, Some(&job.name))),
+            }))
+        }
+    }
+}
+
+/// The job's own where it has one.
+fn reason(plan: &Plan, job: Option<&str>) -> String {
+    let blocking = || plan.problems.iter().filter(|problem| problem.blocking);
+    let own = blocking().find(|problem| job.is_some() && problem.job.as_deref() == job);
+    own.or(blocking().next()).map(Problem::to_string).unwrap_or_default()
+}
+
+pub struct Summary {
+    pub name: String,
+    pub outcome: Outcome,
+}
+
+pub enum Outcome {
+    Fits(Fits),
+    DoesNotFit(String),
+    Unread(String),
+}
+
+pub struct Fits {
+    splits: String,
+    nodes: (u32, u32),
+    landing: Option<f64>,
+    pub shares: Shares,
+    has_default_reserve: bool,
+}
+
+impl Fits {
+    /// In percent: the mean of cores and memory.
+    pub fn waste(&self) -> f64 {
+        self.shares[0][1].midpoint(self.shares[1][1])
+    }
+}
+
+impl Summary {
+    pub fn of(name: &str, answer: &Answer) -> Self {
+        let outcome = match answer.as_ref().map(|plan| (plan, plan.recommendation())) {
+            Err(errors) => Outcome::Unread(errors.to_string()),
+            Ok((plan, None)) => Outcome::DoesNotFit(reason(plan, None)),
+            Ok((plan, Some(first))) => Outcome::Fits(Fits {
+                splits: phrases::splits(&first.jobs),
+                nodes: (first.node_total(), plan.scenario.node_total()),
+                landing: first.landing.as_ref().map(|tally| tally.landing()),
+                shares: charts::shares(&first.account),
+                has_default_reserve: plan.problems.iter().any(|problem| problem.code == Code::DefaultReserve),
+            }),
+        };
+        Self { name: name.to_owned(), outcome }
+    }
+}
+
+pub struct Batch {
+    pub scenarios: Vec<Summary>,
+    pub warnings: Vec<Problem>,
+}
+
+impl Batch {
+    fn fitting(&self) -> impl Iterator<Item = (&str, &Fits)> {
+        self.scenarios
+            .iter()
+            .filter_map(|each| if let Outcome::Fits(fits) = &each.outcome { Some((&*each.name, fits)) } else { None })
+    }
+
+    fn by_waste(&self) -> Vec<(&str, &Fits)> {
+        let mut fitting: Vec<_> = self.fitting().collect();
+        fitting.sort_by(|a, b| b.1.waste().total_cmp(&a.1.waste()));
+        fitting
+    }
+
+    /// The faults of each scenario that could not be read.
+    pub fn faults(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.scenarios.iter().filter_map(|each| {
+            if let Outcome::Unread(why) = &each.outcome { Some((&*each.name, &**why)) } else { None }
+        })
+    }
+
+    fn misfits(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.scenarios.iter().filter_map(|each| {
+            if let Outcome::DoesNotFit(why) = &each.outcome { Some((&*each.name, &**why)) } else { None }
+        })
+    }
+
+    pub fn all_fit(&self) -> bool {
+        self.fitting().count() == self.scenarios.len()
+    }
+
+    pub fn chart(&self) -> Chart {
+        let rows: Vec<_> =
+            self.by_waste().into_iter().map(|(name, fits)| (name, fits.shares, fits.splits.as_str())).collect();
+        charts::of_batch(&self.headline(), &rows)
+    }
+
+    fn headline(&self) -> String {
+        let all = self.scenarios.len();
+        let others = [(self.misfits().count(), "not fitting"), (self.faults().count(), "not readable")];
+        let others: String = others
+            .iter()
+            .filter(|(number, _)| *number > 0)
+            .map(|(number, what)| format!("; {number} {what}"))
+            .collect();
+        format!("Fits: {} of {}{others}.", self.fitting().count(), count(all, "scenario"))
+    }
+
+    fn findings(&self, most: usize, with_faults: bool) -> Vec<Block> {
+        let mut blocks = vec![Block::Verdict { good: self.all_fit(), text: self.headline() }];
+        let reasons = |rows: &mut dyn Iterator<Item = (&str, &str)>| {
+            Table::new(
+                &["scenario", "why"],
+                rows.map(|(name, why)| vec![name.to_owned(), why.replace('\n', "; ")]),
+                most,
+            )
+        };
+        let tables = [
+            ("What does not fit", reasons(&mut self.misfits())),
+            ("What could not be read", reasons(&mut self.faults().filter(|_| with_faults))),
+            ("What wastes most", splits(self.by_waste().into_iter().take(most.min(MOST_WASTEFUL)))),
+        ];
+        for (heading, table) in tables.into_iter().filter(|(_, table)| !table.rows.is_empty()) {
+            blocks.extend([Block::heading(heading), Block::Table(table)]);
+        }
+        blocks
+    }
+
+    fn warnings(&self) -> Block {
+        let on_default = self.fitting().filter(|(_, fits)| fits.has_default_reserve).count();
+        let message = format!(
+            "in {}, each node is assumed to keep back only 1g. Managed platforms keep back far more: add a usable_memory or \
+             a reserve column",
+            count(on_default, "scenario")
+        );
+        let reserve = (on_default > 0).then(|| Problem::warning(Code::DefaultReserve, message));
+        Block::Problems(self.warnings.iter().take(ROWS_ON_A_SCREEN).cloned().chain(reserve).collect())
+    }
+
+    /// Faults go to standard error instead.
+    pub fn screen(&self) -> Vec<Block> {
+        self.findings(ROWS_ON_A_SCREEN, false).into_iter().chain([self.warnings()]).collect()
+    }
+
+    pub fn page(&self, chart: &Chart) -> Vec<Block> {
+        let mut blocks = self.findings(ROWS_ON_A_PAGE, true);
+        blocks.extend([Block::Chart(chart.clone()), self.warnings()]);
+        let fitting = self.fitting().count();
+        if fitting > MOST_WASTEFUL {
+            let table = Table { more: fitting.saturating_sub(1000), ..splits(self.fitting().take(1000)) };
+            blocks
+                .push(Block::Folded { summary: "Every scenario that fits".into(), blocks: vec![Block::Table(table)] });
+        }
+        let facts = [
+            (
+                "Scenarios",
+                "each has its own reserves, scheduler, trials and seed, with the defaults of plan where it is silent",
+            ),
+            ("Figures", super::ALLOCATION_IS_NOT_USAGE),
+            ("Made by", super::MADE_BY),
+        ];
+        blocks.extend([
+            Block::heading("Assumptions"),
+            Block::facts(facts.map(|(label, text)| (label, Some(text.to_owned())))),
+        ]);
+        blocks
+    }
+}
+
+fn splits<'b>(scenarios: impl Iterator<Item = (&'b str, &'b Fits)>) -> Table {
+    let row = |(name, fits): (&str, &Fits)| {
+        let [cores, memory] = fits.shares.map(|parts| format!("{}%", decimal(parts[1])));
+        let nodes = format!("{} of {}", fits.nodes.0, fits.nodes.1);
+        vec![name.to_owned(), fits.splits.clone(), nodes, fits.landing.map(percent).unwrap_or_default(), cores, memory]
+    };
+    Table::new(
+        &["scenario", "executors", ">nodes", ">lands", ">cores wasted", ">memory wasted"],
+        scenarios.map(row),
+        usize::MAX,
+    )
+}
