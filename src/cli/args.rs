@@ -47,6 +47,8 @@ pub enum Command {
     Batch(super::batch::BatchArgs),
     /// What should we buy, and how many?
     Compare(super::compare::CompareArgs),
+    /// Make a scenario from the files that a cluster already has
+    Import(super::import::ImportArgs),
     /// Print the JSON Schema of a scenario, for editors
     Schema,
     /// Print a completion script for a shell

@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::args::{OutputArgs, ScenarioArgs, SearchArgs};
 use super::{Failure, Verdict, load, output, progress};
-use crate::input::values::{fraction, number, whole};
+use crate::input::values::{number, percentage, whole};
 use crate::input::{Catalogue, Field, InputError, InputErrors, MAX_SHEET_BYTES, Origin, Table, platform};
 use crate::purchase::{self, Terms};
 use crate::report::{self, files, json};
@@ -41,7 +41,7 @@ struct TermsArgs {
     #[arg(long, value_name = "N", default_value = "3", value_parser = |text: &str| number(text, 0.01, 30.0))]
     years: f64,
     /// How fast the jobs' cores grow each year, such as 20%; every quarter is then planned afresh
-    #[arg(long, value_name = "PERCENT", value_parser = growth)]
+    #[arg(long, value_name = "PERCENT", value_parser = percentage)]
     growth: Option<f64>,
     /// Buy only what must be added to today's pools
     #[arg(long)]
@@ -64,11 +64,6 @@ struct TermsArgs {
     /// List only the cheapest N, and skip sizing those that cannot be among them
     #[arg(long, value_name = "N", value_parser = |text: &str| whole(text, 1, u32::MAX))]
     top: Option<u32>,
-}
-
-fn growth(text: &str) -> Result<f64, String> {
-    text.strip_suffix('%')
-        .map_or_else(|| fraction(text), |percent| number(percent.trim(), 0.0, 1000.0).map(|percent| percent / 100.0))
 }
 
 pub fn compare(args: &CompareArgs) -> Result<Verdict, Failure> {

@@ -3,6 +3,7 @@
 mod args;
 mod batch;
 mod compare;
+mod import;
 mod load;
 mod output;
 mod plan;
@@ -79,6 +80,7 @@ fn answer(cli: Cli) -> Result<Verdict, Failure> {
         Command::Check(args) => plan::check(&args),
         Command::Batch(args) => batch::batch(&args),
         Command::Compare(args) => compare::compare(&args),
+        Command::Import(args) => import::import(&args),
         Command::Schema => output::print(&crate::input::json_schema()).map(|()| Verdict::Fits),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -1,7 +1,7 @@
 //! A `conf` table: the properties that size containers, and warnings about the ones that only look as if they did.
 
 use super::error::{excerpt, nearest};
-use super::form::{Findings, Value};
+use super::form::Findings;
 use super::{Field, InputError, spark_values};
 use crate::problem::{Code, Problem};
 use crate::scenario::{Conf, Manager, Property, SparkVersion, Stated, Today};
@@ -64,7 +64,7 @@ pub fn read(fields: &[Field], dialect: Dialect, job: Option<&str>, findings: &mu
                     conf.set(property, stated);
                 }
             }
-            None => match (not_modelled(field), near_miss(&field.key)) {
+            None => match (not_modelled(&field.key, field.value.text()), near_miss(&field.key)) {
                 (Some(what), _) => warn(Code::NotModelled, format!("affects placement, but sparkfit does not model {what}")),
                 (_, Some(near)) => warn(Code::NearMiss, format!("is ignored; did you mean {near}?")),
                 _ if !field.key.contains('.') => findings.errors.push(field.error(
@@ -77,10 +77,10 @@ pub fn read(fields: &[Field], dialect: Dialect, job: Option<&str>, findings: &mu
     conf
 }
 
-fn not_modelled(field: &Field) -> Option<&'static str> {
-    let is_stock =
-        matches!(&field.value, Value::Text(text) if ["direct", "default-scheduler"].contains(&text.as_str()));
-    NOT_MODELLED.iter().find(|(part, _)| field.key.contains(part) && !is_stock).map(|&(_, what)| what)
+/// What a property stands for, if it affects placement in a way that is not simulated.
+pub fn not_modelled(key: &str, value: &str) -> Option<&'static str> {
+    let is_stock = ["direct", "default-scheduler"].contains(&value);
+    NOT_MODELLED.iter().find(|(part, _)| key.contains(part) && !is_stock).map(|&(_, what)| what)
 }
 
 pub fn near_miss(key: &str) -> Option<&'static str> {

@@ -44,6 +44,16 @@ pub enum Value {
     Refused(String),
 }
 
+impl Value {
+    /// Empty unless it is one text.
+    pub fn text(&self) -> &str {
+        match self {
+            Self::Text(text) => text,
+            _ => "",
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Field {
     pub key: String,

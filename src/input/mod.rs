@@ -8,6 +8,7 @@ mod conf;
 mod error;
 mod form;
 mod hardware;
+pub mod import;
 mod jobs;
 mod keys;
 mod pools;
@@ -18,6 +19,7 @@ pub mod time;
 mod toml;
 mod validate;
 pub mod values;
+mod write;
 
 use std::borrow::Cow;
 
@@ -29,6 +31,7 @@ pub use pools::platform;
 pub use schema::json_schema;
 pub use sheet::MAX_SHEET_BYTES;
 pub use validate::MAX_JOBS;
+pub use write::one_line;
 
 use crate::scenario::Scenario;
 

@@ -34,6 +34,12 @@ pub fn fraction(text: &str) -> Read<f64> {
     }
 }
 
+/// `0.2` or `20%`, and with its sign up to `1000%`.
+pub fn percentage(text: &str) -> Read<f64> {
+    text.strip_suffix('%')
+        .map_or_else(|| fraction(text), |percent| number(percent.trim(), 0.0, 1000.0).map(|percent| percent / 100.0))
+}
+
 /// `15`, `15.89` or Kubernetes' `15890m`.
 pub fn cores(text: &str) -> Read<Millicores> {
     let most = f64::from(MAX_NODE_CORES);

@@ -1,0 +1,146 @@
+//! `import`.
+
+use std::fs::File;
+use std::io::BufReader;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use rayon::prelude::*;
+
+use super::{Failure, Verdict, complain, load, output, progress};
+use crate::input::import::{self, Choices, Evidence, LogReader, TraceRow};
+use crate::input::{InputError, InputErrors, one_line, values};
+use crate::report::sheet;
+
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  sparkfit import jobs/*.sh spark-defaults.conf yarn-site.xml --nodes 12 -o cluster.toml
+  kubectl get nodes,sparkapplications -o yaml | sparkfit import - -o cluster.toml
+  sparkfit import spark-events/ --nodes 6x16x64g --right-size 20% --trace runs.csv
+
+Files are only read: no script is run, and only properties that matter to sizing are copied.")]
+pub struct ImportArgs {
+    /// spark-submit scripts, spark-defaults.conf, YARN's XML, lists of nodes, SparkApplications, event logs,
+    /// folders of them, or - for standard input
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+    /// Write the scenario here [default: print it]
+    #[arg(short, long, alias = "out", value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// A pool such as 6x16x64g, or just a count where yarn-site.xml gives the size; may be repeated
+    #[arg(long, value_name = "COUNTxCORESxMEMORY")]
+    nodes: Vec<String>,
+    /// yarn, kubernetes or standalone [default: what the files say]
+    #[arg(long)]
+    manager: Option<String>,
+    /// Set memory_per_core from each job's logged peak heap plus this margin, such as 20%
+    #[arg(long, value_name = "PERCENT", value_parser = values::percentage)]
+    right_size: Option<f64>,
+    /// Also write the event logs' runs here, for simulate --trace
+    #[arg(long, value_name = "RUNS.csv")]
+    trace: Option<PathBuf>,
+}
+
+/// A file, or the parts of a rolling event log.
+struct Source {
+    path: PathBuf,
+    parts: Vec<PathBuf>,
+    /// It was only found in a folder, where other things may lie too.
+    is_optional: bool,
+}
+
+pub fn import(args: &ImportArgs) -> Result<Verdict, Failure> {
+    let sources = sources(&args.files)?;
+    let read: Vec<_> = progress::while_working(sources.len() as u64, |bar| {
+        sources.par_iter().with_max_len(1).map(read).inspect(|_| bar.inc(1)).collect()
+    });
+    let nothing_read = read.iter().all(Result::is_err);
+    let (mut evidence, mut errors) = (Evidence::default(), Vec::new());
+    for (source, read) in sources.iter().zip(read) {
+        match read {
+            Ok(found) => evidence.absorb(found),
+            Err(error) if source.is_optional && !nothing_read => complain("skipped", &error.to_string()),
+            Err(error) => errors.push(error),
+        }
+    }
+    if !errors.is_empty() {
+        return Err(InputErrors::new(errors).into());
+    }
+    let choices = Choices { nodes: args.nodes.clone(), manager: args.manager.clone(), right_size: args.right_size };
+    let imported = evidence.merge(&choices)?;
+    imported.notes.iter().for_each(|note| complain("warning", &one_line(note)));
+
+    let mut inputs: Vec<&Path> =
+        sources.iter().flat_map(|source| source.parts.iter().chain([&source.path])).map(|path| &**path).collect();
+    if let Some(path) = &args.trace {
+        if imported.trace.is_empty() {
+            return Err(InputError::at(&load::flag("trace"), "needs the event log of a finished run").into());
+        }
+        output::write(path, &inputs, &trace_sheet(&imported.trace))?;
+        inputs.push(path);
+    }
+    match &args.output {
+        Some(path) => {
+            output::write(path, &inputs, imported.toml.as_bytes())?;
+            let name = path.display().to_string();
+            let quoted = shell_words::quote(&name);
+            output::print(&format!("Wrote {name}. Next: sparkfit check {quoted}, or sparkfit plan {quoted}\n"))?;
+        }
+        None => output::print(&imported.toml)?,
+    }
+    Ok(Verdict::Fits)
+}
+
+fn trace_sheet(runs: &[TraceRow]) -> Vec<u8> {
+    let row =
+        |run: &TraceRow| [sheet::text(&run.job), run.submitted.to_string(), sheet::number(run.duration.as_seconds())];
+    sheet::render(std::iter::once(["job", "submitted", "duration_s"].map(String::from)).chain(runs.iter().map(row)))
+}
+
+fn sources(paths: &[PathBuf]) -> Result<Vec<Source>, InputError> {
+    let source = |path: &PathBuf, is_optional| {
+        let parts = if path.is_dir() { rolling_parts(path)? } else { Vec::new() };
+        Ok(Source { path: path.clone(), parts, is_optional })
+    };
+    let mut sources = Vec::new();
+    for path in paths {
+        let named = source(path, false)?;
+        if !path.is_dir() || !named.parts.is_empty() {
+            sources.push(named);
+            continue;
+        }
+        let entries = load::folder_entries(path)?;
+        if entries.is_empty() {
+            return Err(load::refuse(path, "is an empty folder"));
+        }
+        entries.iter().try_for_each(|entry| source(entry, true).map(|source| sources.push(source)))?;
+    }
+    let mut seen = std::collections::BTreeSet::new();
+    sources.retain(|source| seen.insert(source.path.canonicalize().unwrap_or_else(|_| source.path.clone())));
+    Ok(sources)
+}
+
+/// `events_2_…` comes before `events_10_…`.
+fn rolling_parts(folder: &Path) -> Result<Vec<PathBuf>, InputError> {
+    let number =
+        |path: &PathBuf| path.file_name()?.to_str()?.strip_prefix("events_")?.split_once('_')?.0.parse::<u64>().ok();
+    let mut parts = load::folder_entries(folder)?;
+    parts.retain(|path| number(path).is_some());
+    parts.sort_by_key(number);
+    Ok(parts)
+}
+
+fn read(source: &Source) -> Result<Evidence, InputError> {
+    let open = |path: &Path| File::open(path).map(BufReader::new).map_err(|error| load::refuse(path, error));
+    let name = source.path.display().to_string();
+    if name == "-" {
+        import::read("stdin", std::io::stdin().lock())
+    } else if source.parts.is_empty() {
+        import::read(&name, open(&source.path)?)
+    } else {
+        let mut log = LogReader::new(&name);
+        source.parts.iter().try_for_each(|part| log.read_part(open(part)?))?;
+        log.finish()
+    }
+}

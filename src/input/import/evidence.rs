@@ -1,0 +1,139 @@
+//! What imported files say, before they are merged.
+
+use std::collections::BTreeMap;
+
+use super::event_log::Run;
+use super::machines::Machine;
+use crate::input::conf::not_modelled;
+use crate::input::{Field, Origin, excerpt};
+use crate::scenario::Property;
+
+/// Read for what they tell of a job, and never copied.
+pub const MASTER: &str = "spark.master";
+pub const APP_NAME: &str = "spark.app.name";
+
+#[derive(Clone, Debug)]
+pub struct Setting {
+    pub text: String,
+    pub origin: Origin,
+}
+
+/// Only the properties that matter to sizing or placement get in, so no secret can get out.
+#[derive(Clone, Debug, Default)]
+pub struct Settings(pub BTreeMap<String, Setting>);
+
+impl Settings {
+    pub fn set(&mut self, key: &str, text: &str, origin: &Origin) {
+        if Property::named(key).is_some()
+            || [MASTER, APP_NAME].contains(&key)
+            || not_modelled(key, text.trim()).is_some()
+        {
+            self.0.insert(key.to_owned(), Setting { text: text.trim().to_owned(), origin: origin.clone() });
+        }
+    }
+
+    pub fn set_if_unset(&mut self, property: Property, text: &str, origin: &Origin) {
+        if !self.states(property) {
+            self.set(property.name(), text, origin);
+        }
+    }
+
+    pub fn text(&self, key: &str) -> Option<&str> {
+        self.0.get(key).map(|setting| setting.text.as_str())
+    }
+
+    pub fn states(&self, property: Property) -> bool {
+        self.0.contains_key(property.name())
+    }
+
+    /// These, with `base`'s where they are silent.
+    pub fn over(self, base: &Self) -> Self {
+        Self(base.0.clone().into_iter().chain(self.0).collect())
+    }
+}
+
+/// One job, as a command, a manifest or its logs give it.
+#[derive(Clone, Debug)]
+pub struct Application {
+    pub name: Field,
+    pub settings: Settings,
+    /// What lies under its settings.
+    pub defaults: Defaults,
+    /// What lies under those in turn.
+    pub environment: Settings,
+    /// Keys of its `[[jobs]]` table.
+    pub fields: Vec<Field>,
+    /// Keys of the scenario's top, of which it can hold only one each.
+    pub wishes: Vec<Field>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Defaults {
+    SparkDefaults,
+    /// `--properties-file`, by the last part of its path.
+    File(String),
+    /// A log holds every setting that was in force.
+    None,
+}
+
+impl Application {
+    pub fn new(name: &str, origin: &Origin) -> Self {
+        Self {
+            name: Field::text("name", name, origin),
+            settings: Settings::default(),
+            defaults: Defaults::SparkDefaults,
+            environment: Settings::default(),
+            fields: Vec::new(),
+            wishes: Vec::new(),
+        }
+    }
+}
+
+/// What a reader of the scenario should know, each line starting with its place.
+#[derive(Debug, Default)]
+pub struct Notes(pub Vec<String>);
+
+impl Notes {
+    pub fn add(&mut self, origin: &Origin, message: impl AsRef<str>) {
+        self.0.push(format!("{origin}: {}", message.as_ref()));
+    }
+
+    pub fn unresolved(&mut self, origin: &Origin, what: &str, gap: &str) {
+        self.add(
+            origin,
+            format!("{} depends on {}, which is unresolved, so it is left out", excerpt(what), excerpt(gap)),
+        );
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Evidence {
+    pub(super) applications: Vec<Application>,
+    pub(super) properties_files: Vec<(Origin, Settings)>,
+    /// By their own names, sizing or not: they may refer to each other.
+    pub(super) hadoop: BTreeMap<String, Setting>,
+    pub(super) machines: Vec<Machine>,
+    pub(super) runs: Vec<Run>,
+    pub(super) notes: Notes,
+}
+
+impl Evidence {
+    /// Where the two disagree, `later` wins.
+    pub fn absorb(&mut self, later: Self) {
+        self.applications.extend(later.applications);
+        self.properties_files.extend(later.properties_files);
+        self.hadoop.extend(later.hadoop);
+        self.machines.extend(later.machines);
+        self.runs.extend(later.runs);
+        self.notes.0.extend(later.notes.0);
+    }
+}
+
+pub fn last_part(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
+pub fn stem(path: &str) -> &str {
+    let name = last_part(path);
+    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
+}

@@ -1,0 +1,108 @@
+//! `yarn-site.xml` and `capacity-scheduler.xml`.
+
+use std::collections::BTreeMap;
+
+use super::evidence::{Evidence, Notes, Setting, Settings};
+use crate::input::{InputError, Origin};
+use crate::scenario::Property;
+use crate::words;
+
+const CAPACITY: &str = "yarn.scheduler.capacity.";
+const QUEUE: &str = "yarn.scheduler.capacity.root.";
+/// As in Hadoop's `Configuration`.
+const MOST_SUBSTITUTIONS: usize = 20;
+
+/// Of two properties with one name, the later counts.
+pub fn read(file: &Origin, text: &str) -> Result<Evidence, InputError> {
+    let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
+    let document = roxmltree::Document::parse_with_options(text.trim_start(), options)
+        .map_err(|error| InputError::at(file, format!("is not well-formed XML: {error}")))?;
+    let breaks: Vec<usize> = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
+    let skipped = text.len() - text.trim_start().len();
+    let mut evidence = Evidence::default();
+    for property in document.descendants().filter(|node| node.has_tag_name("property")) {
+        let part = |name: &str| {
+            let texts = property.children().find(|child| child.has_tag_name(name)).map(|child| child.children());
+            let inside =
+                texts.map(|texts| texts.filter(|node| node.is_text()).filter_map(|node| node.text()).collect());
+            inside.or(property.attribute(name).map(str::to_owned)).map(|text: String| text.trim().to_owned())
+        };
+        let line = breaks.partition_point(|&at| at < skipped + property.range().start) + 1;
+        if let Some((name, text)) = part("name").zip(part("value").filter(|text| !text.is_empty())) {
+            evidence.hadoop.insert(name, Setting { text, origin: Origin { line: Some(line), ..file.clone() } });
+        }
+    }
+    if document.root_element().has_tag_name("nodes") {
+        return Err(InputError::at(file, "is YARN's list of nodes as XML; ask for it with Accept: application/json"));
+    } else if !evidence.hadoop.keys().any(|name| name.starts_with("yarn.")) {
+        evidence.notes.add(file, "has no yarn.* property, so nothing is taken from it");
+    }
+    Ok(evidence)
+}
+
+/// The sizing properties, with stock values for the limits that the files leave out: those bind on a real cluster.
+pub fn settings(all: &BTreeMap<String, Setting>, notes: &mut Notes) -> Settings {
+    let mut settings = Settings::default();
+    for (name, setting) in all.iter().filter(|(name, _)| name.starts_with("yarn.") && Property::named(name).is_some()) {
+        match substituted(&setting.text, all).as_str() {
+            "-1" => {
+                notes.add(&setting.origin, format!("{name} is -1, which leaves it to each node, so it is left out"))
+            }
+            text => settings.set(name, text, &setting.origin),
+        }
+    }
+    let stock_of = |is_kind: &dyn Fn(&str) -> bool| {
+        let (_, setting) = all.iter().find(|(name, _)| name.starts_with("yarn.") && is_kind(name))?;
+        Some((
+            Origin::named(&setting.origin.source),
+            Origin::named(&format!("stock; not in {}", setting.origin.source)),
+        ))
+    };
+    let site = stock_of(&|name| !name.starts_with(CAPACITY));
+    if let Some((_, stock)) = &site {
+        settings.set_if_unset(Property::YarnMaxMemory, "8192", stock);
+        settings.set_if_unset(Property::YarnMaxCores, "4", stock);
+    }
+    if settings.text(Property::YarnScheduler.name()).is_some_and(|class| class.ends_with("FairScheduler")) {
+        settings.0.retain(|name, _| !name.starts_with(CAPACITY));
+        return settings;
+    }
+    let is_own_file = |name: &str| name.ends_with(".root.queues") || site.is_none();
+    match (stock_of(&is_own_file), &site) {
+        (Some((_, stock)), _) => {
+            settings.set_if_unset(Property::YarnCalculator, "DefaultResourceCalculator", &stock);
+            settings.set_if_unset(Property::YarnAmShare, "0.1", &stock);
+        }
+        (None, Some((file, _))) if !settings.states(Property::YarnCalculator) => notes.add(
+            file,
+            "names no resource calculator, so cores are taken to count; import capacity-scheduler.xml with it",
+        ),
+        _ => {}
+    }
+    note_queues(all, notes);
+    settings
+}
+
+fn substituted(text: &str, all: &BTreeMap<String, Setting>) -> String {
+    let once = |text: &String| {
+        let (before, rest) = text.split_once("${")?;
+        let (name, after) = rest.split_once('}')?;
+        Some(format!("{before}{}{after}", all.get(name)?.text))
+    };
+    std::iter::successors(Some(text.to_owned()), once).take(MOST_SUBSTITUTIONS).last().unwrap_or_default()
+}
+
+fn note_queues(all: &BTreeMap<String, Setting>, notes: &mut Notes) {
+    let of_queues = || all.iter().filter_map(|(name, setting)| Some((name.strip_prefix(QUEUE)?, setting)));
+    let queues: Vec<_> =
+        of_queues().filter_map(|(name, setting)| Some((name.strip_suffix(".capacity")?, setting))).collect();
+    if let [(_, first), _, ..] = queues[..] {
+        let names = words::list(queues.iter().map(|(name, _)| name), 8);
+        notes.add(&first.origin, format!("queues ({names}) are not modelled: jobs are planned on the whole cluster"));
+    }
+    for (name, setting) in of_queues() {
+        if name.contains("maximum-allocation") || name.ends_with("maximum-am-resource-percent") {
+            notes.add(&setting.origin, format!("{QUEUE}{name} limits one queue, which is not modelled"));
+        }
+    }
+}

@@ -1,0 +1,271 @@
+//! From what the files say to one scenario.
+
+use super::evidence::{APP_NAME, Application, Defaults, Evidence, MASTER, Notes, Settings, last_part, stem};
+use super::history::{self, TraceRow};
+use super::shell::unresolved;
+use super::{Names, hadoop, machines};
+use crate::input::form::Value;
+use crate::input::{Field, Form, InputError, InputErrors, Origin, Table, excerpt, values};
+use crate::scenario::{Manager, Property};
+
+/// What the user says beside the files.
+#[derive(Default)]
+pub struct Choices {
+    /// Each `6x16x64g`, or a count of nodes whose size `yarn-site.xml` gives.
+    pub nodes: Vec<String>,
+    pub manager: Option<String>,
+    /// The margin over the peak heap.
+    pub right_size: Option<f64>,
+}
+
+pub struct Imported {
+    pub toml: String,
+    pub notes: Vec<String>,
+    pub trace: Vec<TraceRow>,
+}
+
+impl Evidence {
+    /// The scenario has passed validation, so `check` and `plan` take it as it is.
+    pub fn merge(mut self, choices: &Choices) -> Result<Imported, InputErrors> {
+        let mut notes = std::mem::take(&mut self.notes);
+        let mut form = Form::new(&Origin::named("the imported files"));
+        let defaults = self.spark_defaults();
+        let (mut jobs, trace) = self.jobs(choices, &mut notes);
+        for job in &mut jobs {
+            let under = self.defaults_of(job, &defaults, &mut notes);
+            job.settings = std::mem::take(&mut job.settings).over(&under).over(&job.environment);
+            take_old_master(job);
+            job.settings.set_if_unset(Property::DeployMode, "client", &Origin::named("Spark's default"));
+        }
+        let mut yarn = hadoop::settings(&self.hadoop, &mut notes);
+        form.top.fields.extend(self.manager(choices, &jobs, &yarn, &mut notes)?);
+        form.top.fields.extend(["spark_version", "timezone"].iter().filter_map(|key| one_wish(key, &jobs, &mut notes)));
+        form.pools = self.pools(choices, &mut yarn, &mut notes)?;
+
+        // A default stays in [conf] unless some job runs without it.
+        let is_shared = |key: &str| {
+            jobs.iter()
+                .all(|job| job.defaults == Defaults::SparkDefaults && job.settings.text(key).is_some_and(is_known))
+        };
+        let mut shared = Settings(defaults.0.into_iter().filter(|(key, _)| is_shared(key)).collect());
+        for job in &mut jobs {
+            job.settings.0.retain(|key, own| shared.0.get(key).is_none_or(|default| default.origin != own.origin));
+            let cluster_wide = |key: &String, _: &mut _| Property::named(key).is_some_and(Property::is_cluster_wide);
+            shared = shared.over(&Settings(job.settings.0.extract_if(.., cluster_wide).collect()));
+        }
+        form.top.conf = conf_fields(&shared.over(&yarn), &mut notes);
+        for job in jobs {
+            let (conf, origin) = (conf_fields(&job.settings, &mut notes), job.name.origin.clone());
+            form.jobs.push(Table { origin, conf, fields: std::iter::once(job.name).chain(job.fields).collect() });
+        }
+        form.clone().validate()?;
+        let mut seen = std::collections::BTreeSet::new();
+        notes.0.retain(|note| seen.insert(note.clone()));
+        Ok(Imported { toml: form.to_toml(&notes.0, true), notes: notes.0, trace })
+    }
+
+    /// Every properties file that no command names as its own.
+    fn spark_defaults(&self) -> Settings {
+        let is_named = |file: &Origin| {
+            self.applications.iter().any(|job| job.defaults == Defaults::File(last_part(&file.source).to_owned()))
+        };
+        let files = self.properties_files.iter().filter(|(file, _)| !is_named(file));
+        files.fold(Settings::default(), |earlier, (_, later)| later.clone().over(&earlier))
+    }
+
+    fn defaults_of(&self, job: &Application, defaults: &Settings, notes: &mut Notes) -> Settings {
+        match &job.defaults {
+            Defaults::SparkDefaults => defaults.clone(),
+            Defaults::None => Settings::default(),
+            Defaults::File(name) => {
+                let file = self.properties_files.iter().rfind(|(file, _)| last_part(&file.source) == name);
+                if file.is_none() {
+                    notes.add(
+                        &job.name.origin,
+                        format!("its --properties-file {} is missing; import it too", excerpt(name)),
+                    );
+                }
+                file.map(|(_, settings)| settings.clone()).unwrap_or_default()
+            }
+        }
+    }
+
+    /// Logs add what they saw to a command or manifest of the same name, and otherwise are jobs themselves.
+    fn jobs(&self, choices: &Choices, notes: &mut Notes) -> (Vec<Application>, Vec<TraceRow>) {
+        let mut logged = history::by_job(&self.runs);
+        let mut jobs: Vec<_> =
+            self.applications.iter().map(|job| (job.clone(), logged.remove(job.name.value.text()))).collect();
+        jobs.extend(logged.into_iter().map(|(name, runs)| (history::application(name, &runs, notes), Some(runs))));
+        if jobs.is_empty() {
+            let job = match self.properties_files.last() {
+                Some((file, settings)) => {
+                    let name = settings.text(APP_NAME).filter(|name| is_known(name));
+                    Application::new(name.unwrap_or(stem(&file.source)), file)
+                }
+                None => Application::new("job", &Origin::named("a stand-in: the files give no job")),
+            };
+            jobs.push((job, None));
+        }
+        let (mut names, mut trace) = (Names::default(), Vec::new());
+        for (job, runs) in &mut jobs {
+            let (name, runs) = (names.unique(job.name.value.text()), runs.as_deref().unwrap_or_default());
+            job.fields.extend(history::observed(runs));
+            trace.extend(history::trace_rows(&name, runs));
+            match choices.right_size.map(|margin| history::right_size(runs, margin)) {
+                Some(Some(field)) => {
+                    let caution = "a peak is only evidence: other data may need more, and a JVM fills a heap that it could do without";
+                    notes.add(&Origin::named("--right-size"), caution);
+                    job.fields.push(field);
+                }
+                Some(None) => {
+                    notes.add(&job.name.origin, format!("{name} has no logged peak heap, so it keeps its size"))
+                }
+                None => {}
+            }
+            job.name.value = Value::Text(name);
+        }
+        trace.sort_by_key(|row| row.submitted);
+        (jobs.into_iter().map(|(job, _)| job).collect(), trace)
+    }
+
+    fn manager(
+        &self,
+        choices: &Choices,
+        jobs: &[Application],
+        yarn: &Settings,
+        notes: &mut Notes,
+    ) -> Result<Option<Field>, InputError> {
+        let mut said = Vec::new();
+        for (job, master) in jobs.iter().filter_map(|job| Some((job, job.settings.0.get(MASTER)?))) {
+            match master.text.split([':', '[']).next().unwrap_or_default() {
+                "yarn" | "yarn-client" | "yarn-cluster" => said.push(("yarn", &master.origin)),
+                "k8s" => said.push(("kubernetes", &master.origin)),
+                "spark" | "local-cluster" => said.push(("standalone", &master.origin)),
+                "local" => {
+                    let name = job.name.value.text();
+                    notes.add(
+                        &master.origin,
+                        format!(
+                            "{name} runs in local mode, with no executors; it is imported as a job for this cluster"
+                        ),
+                    );
+                }
+                _ => notes.add(&master.origin, "the master is unresolved, or none of YARN, Kubernetes and standalone"),
+            }
+        }
+        let word = |manager| if manager == Manager::Yarn { "yarn" } else { "kubernetes" };
+        said.extend(self.machines.iter().map(|machine| (word(machine.manager), &machine.file)));
+        said.extend(yarn.0.values().map(|setting| ("yarn", &setting.origin)));
+        if let Some(manager) = &choices.manager {
+            return Ok(Some(Field::text("manager", manager, &Origin::named("--manager"))));
+        }
+        let Some(&(first, origin)) = said.first() else {
+            notes.add(&Origin::named("--manager"), "no file names a cluster manager, so YARN is assumed");
+            return Ok(None);
+        };
+        match said.iter().find(|(other, _)| *other != first) {
+            Some((other, at)) => Err(InputError::at(
+                at,
+                format!(
+                    "is for {other}, but {origin} is for {first}; import one cluster at a time, or choose with --manager"
+                ),
+            )),
+            None => Ok(Some(Field::text("manager", first, origin))),
+        }
+    }
+
+    fn pools(&self, choices: &Choices, yarn: &mut Settings, notes: &mut Notes) -> Result<Vec<Table>, InputError> {
+        let flag = Origin::named("--nodes");
+        let size =
+            [Property::YarnNodeCores, Property::YarnNodeMemory].map(|property| yarn.0.get(property.name()).cloned());
+        let size =
+            size[0].as_ref().zip(size[1].as_ref()).filter(|(cores, mib)| is_known(&cores.text) && is_known(&mib.text));
+        let pool = |text: &String| match size.filter(|_| text.parse::<u64>().is_ok()) {
+            Some((cores, mib)) => {
+                let memory = Field::text("memory", &format!("{}m", mib.text), &mib.origin);
+                let fields =
+                    vec![Field::text("count", text, &flag), Field::text("cores", &cores.text, &cores.origin), memory];
+                Ok(Table { fields, ..Table::new(&flag) })
+            }
+            None => Table::of_nodes(text, &flag),
+        };
+        if !choices.nodes.is_empty() {
+            if let Some(machine) = self.machines.first() {
+                notes.add(&machine.file, "its nodes are not used: --nodes stands in for them");
+            }
+            return choices.nodes.iter().map(pool).collect();
+        }
+        let mut left_out = Notes::default();
+        let pools = machines::pools(&self.machines, &mut left_out);
+        if pools.is_empty() {
+            let mend = match size {
+                Some(_) => {
+                    "the files give a node's size but not how many there are; pass --nodes 6, or --nodes 6x16x64g"
+                }
+                None => {
+                    "the files give no usable nodes; pass --nodes 6x16x64g (count, cores, memory), or import a list of nodes"
+                }
+            };
+            left_out.0.insert(0, mend.into());
+            return Err(InputError::at(&flag, left_out.0.join("\n")));
+        }
+        notes.0.extend(left_out.0);
+        yarn.0.retain(|key, _| !key.starts_with("yarn.nodemanager."));
+        Ok(pools)
+    }
+}
+
+fn is_known(text: &str) -> bool {
+    !text.is_empty() && !text.starts_with('$') && unresolved(text).is_none()
+}
+
+/// `yarn-cluster` names the deploy mode too.
+fn take_old_master(job: &mut Application) {
+    if let Some(master) = job.settings.0.get(MASTER).cloned()
+        && let Some(mode @ ("cluster" | "client")) = master.text.strip_prefix("yarn-")
+    {
+        job.settings.set(Property::DeployMode.name(), mode, &master.origin);
+    }
+}
+
+/// The value that most jobs state for a key of which a scenario has one.
+fn one_wish(key: &str, jobs: &[Application], notes: &mut Notes) -> Option<Field> {
+    let mut wishes: Vec<(String, Vec<&Field>)> = Vec::new();
+    for field in jobs.iter().flat_map(|job| &job.wishes).filter(|field| field.key == key) {
+        let read = |text: &str| match key {
+            "spark_version" => values::spark_version(text).map(|version| version.to_string()),
+            _ => crate::input::time::timezone(text).map(|_| text.to_owned()),
+        };
+        match field.parse(read) {
+            Ok(value) => match wishes.iter_mut().find(|(other, _)| *other == value) {
+                Some((_, fields)) => fields.push(field),
+                None => wishes.push((value, vec![field])),
+            },
+            Err(error) => notes.0.push(format!("{error}; it is left out")),
+        }
+    }
+    let (chosen, fields) = wishes.iter().max_by_key(|(value, fields)| (fields.len(), value))?;
+    for (other, fields) in wishes.iter().filter(|(other, _)| other != chosen) {
+        notes.add(&fields[0].origin, format!("has {key} {other}, but a scenario has only one: {chosen}"));
+    }
+    Some(Field::text(key, chosen, &fields[0].origin))
+}
+
+/// In the order of the properties' own list. What only affects placement is noted, without its value.
+fn conf_fields(settings: &Settings, notes: &mut Notes) -> Vec<Field> {
+    let mut fields = Vec::new();
+    for (key, setting) in settings.0.iter().filter(|(key, _)| ![MASTER, APP_NAME].contains(&key.as_str())) {
+        match Property::named(key) {
+            None => notes.add(&setting.origin, format!("{} affects placement, but is not modelled", excerpt(key))),
+            Some(property) if is_known(&setting.text) => {
+                fields.push((property, Field::text(key, &setting.text, &setting.origin)))
+            }
+            Some(_) if setting.text.is_empty() => {
+                notes.add(&setting.origin, format!("{key} has no value, so it is left out"))
+            }
+            Some(_) => notes.unresolved(&setting.origin, key, unresolved(&setting.text).unwrap_or(&setting.text)),
+        }
+    }
+    fields.sort_by_key(|(property, _)| *property);
+    fields.into_iter().map(|(_, field)| field).collect()
+}

@@ -1,0 +1,89 @@
+//! A scenario from the files that a cluster already has.
+//!
+//! Each kind of file has a reader that yields `Evidence`, and `merge` weighs it all as Spark would.
+//! Readers are handed bytes: they open nothing and run nothing.
+
+mod codecs;
+mod event_log;
+mod evidence;
+mod hadoop;
+mod history;
+mod machines;
+mod manifests;
+mod merge;
+mod operator;
+mod shell;
+mod submit;
+
+use std::collections::BTreeSet;
+use std::io::{BufRead, Read};
+
+use codecs::Codec;
+pub use event_log::LogReader;
+pub use evidence::Evidence;
+pub use history::TraceRow;
+pub use merge::Choices;
+
+use super::{InputError, MAX_SCENARIO_BYTES, Origin, decode};
+
+/// A dump of a large cluster's nodes is the largest file that is read whole. Event logs have no cap.
+const MAX_MANIFEST_BYTES: u64 = 256 << 20;
+const KINDS: &str = "spark-submit scripts, spark-defaults.conf, yarn-site.xml, capacity-scheduler.xml, \
+                     lists of YARN or Kubernetes nodes, SparkApplication manifests and event logs";
+
+/// Recognises a file by what is in it.
+pub fn read(name: &str, mut source: impl BufRead) -> Result<Evidence, InputError> {
+    let file = Origin::named(name);
+    let refuse = |why: &dyn ToString| InputError::at(&file, why.to_string());
+    let start = source.fill_buf().map_err(|error| refuse(&error))?;
+    if Codec::of(start) != Ok(Codec::Plain) || event_log::starts_as_a_log(start) {
+        let mut log = LogReader::new(name);
+        log.read_part(source)?;
+        return log.finish();
+    }
+    let mut bytes = Vec::new();
+    source.take(MAX_MANIFEST_BYTES + 1).read_to_end(&mut bytes).map_err(|error| refuse(&error))?;
+    let too_large = |most: u64| refuse(&format!("is larger than {} MiB, the most that is read", most >> 20));
+    if bytes.len() as u64 > MAX_MANIFEST_BYTES {
+        return Err(too_large(MAX_MANIFEST_BYTES));
+    }
+    let text = decode(name, &bytes)?;
+    let lines = || text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
+    let is_json = |text: &str| {
+        text.trim_start().strip_prefix(['{', '[']).is_some_and(|rest| rest.trim_start().starts_with(['"', '{']))
+    };
+    if event_log::starts_as_a_log(text.as_bytes()) {
+        read(name, text.as_bytes())
+    } else if is_json(&text) && !text.trim_start().starts_with("{{") {
+        manifests::read_json(&file, &text)
+    } else if !text.starts_with("#!")
+        && lines().any(|line| line.starts_with("apiVersion:") || line.starts_with("kind:"))
+    {
+        manifests::read_yaml(&file, &text)
+    } else if bytes.len() as u64 > MAX_SCENARIO_BYTES {
+        Err(too_large(MAX_SCENARIO_BYTES))
+    } else if text.trim_start().starts_with('<') {
+        hadoop::read(&file, &text)
+    } else if lines().any(|line| shell::mentions_spark_submit(line) && !line.starts_with("spark.")) {
+        submit::read(&file, &text)
+    } else if name.contains("spark-defaults") || lines().any(|line| line.starts_with("spark.")) {
+        submit::read_properties(&file, &text)
+    } else if text.trim().is_empty() {
+        Err(refuse(&"is empty"))
+    } else {
+        Err(refuse(&format!("is not a kind of file that import reads: {KINDS}")))
+    }
+}
+
+/// Makes names that a scenario accepts: `etl`, then `etl-2`.
+#[derive(Default)]
+struct Names(BTreeSet<String>);
+
+impl Names {
+    fn unique(&mut self, wanted: &str) -> String {
+        let name = super::excerpt(wanted.trim()).replace(['\u{fffd}', '\u{fffe}', '\u{ffff}'], " ");
+        let name = Some(name.trim()).filter(|name| !name.is_empty()).unwrap_or("job");
+        let mut tries = std::iter::once(name.to_owned()).chain((2..).map(|number| format!("{name}-{number}")));
+        tries.find(|name| self.0.insert(name.clone())).unwrap_or_default()
+    }
+}

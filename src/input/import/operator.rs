@@ -1,0 +1,85 @@
+//! A job from a `SparkApplication` or `ScheduledSparkApplication`.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::evidence::{Application, MASTER, Notes};
+use super::manifests::scalar;
+use super::submit;
+use crate::input::{Field, Origin};
+use crate::scenario::Property::{self, *};
+
+/// The operator passes these after `sparkConf`, so they win.
+const FIELDS: &[(&str, Property)] = &[
+    ("mode", DeployMode),
+    ("memoryOverheadFactor", KubernetesFactor),
+    ("driver.cores", DriverCores),
+    ("driver.coreRequest", DriverRequestCores),
+    ("driver.coreLimit", DriverLimitCores),
+    ("driver.memory", DriverMemory),
+    ("driver.memoryOverhead", DriverOverhead),
+    ("executor.instances", ExecutorInstances),
+    ("executor.cores", ExecutorCores),
+    ("executor.coreRequest", ExecutorRequestCores),
+    ("executor.coreLimit", ExecutorLimitCores),
+    ("executor.memory", ExecutorMemory),
+    ("executor.memoryOverhead", ExecutorOverhead),
+];
+/// These are passed only where `dynamicAllocation.enabled` is true.
+const DYNAMIC_FIELDS: &[(&str, Property)] = &[
+    ("dynamicAllocation.enabled", DynamicAllocation),
+    ("dynamicAllocation.minExecutors", MinExecutors),
+    ("dynamicAllocation.initialExecutors", InitialExecutors),
+    ("dynamicAllocation.maxExecutors", MaxExecutors),
+];
+const NOT_MODELLED: &[&str] =
+    &["batchScheduler", "nodeSelector", "affinity", "tolerations", "sidecars", "gpu", "template"];
+
+pub fn read(file: &Origin, object: &Value, notes: &mut Notes) -> Application {
+    let at = |path: &str| Origin { column: Some(Arc::from(path)), ..file.clone() };
+    let text = |path: &str| scalar(path.split('.').fold(object, |inside, key| &inside[key]));
+    let is_scheduled = object["spec"]["schedule"].is_string();
+    let (root, spec) =
+        if is_scheduled { ("spec.template", &object["spec"]["template"]) } else { ("spec", &object["spec"]) };
+    let name = text("metadata.name").or(text("metadata.generateName")).unwrap_or_else(|| "job".into());
+    let mut job = Application::new(&name, &at("metadata.name"));
+
+    let conf = at(&format!("{root}.sparkConf"));
+    for (key, value) in spec["sparkConf"].as_object().into_iter().flatten() {
+        submit::property(key, &scalar(value).unwrap_or_else(|| "{{…}}".into()), &conf, &mut job.settings, notes);
+    }
+    let is_dynamic = spec["dynamicAllocation"]["enabled"] == true;
+    for (field, property) in FIELDS.iter().chain(DYNAMIC_FIELDS.iter().filter(|_| is_dynamic)) {
+        let path = format!("{root}.{field}");
+        let value = path.split('.').fold(object, |inside, key| &inside[key]);
+        // An unrendered `{{ value }}` is a mapping to YAML.
+        if let Some(value) = scalar(value).or(value.is_object().then(|| "{{…}}".into())) {
+            job.settings.set(property.name(), &value.replace("in-cluster-client", "client"), &at(&path));
+        }
+    }
+    job.settings.set(MASTER, "k8s", &at("kind"));
+    job.settings.set_if_unset(DeployMode, "cluster", &Origin::named("the operator's default"));
+
+    let field = |key: &str, path: &str| text(path).map(|text| Field::text(key, &text, &at(path)));
+    let language = match spec["type"].as_str() {
+        Some("Python") => Some("python"),
+        Some("R") => Some("r"),
+        _ => spec["pyFiles"].is_string().then_some("python"),
+    };
+    job.fields.extend(language.map(|language| Field::text("language", language, &at(&format!("{root}.type")))));
+    job.fields.extend(field("schedule", "spec.schedule"));
+    job.wishes.extend(field("timezone", "spec.timeZone").filter(|_| object["spec"]["timeZone"] != "Local"));
+    job.wishes.extend(field("spark_version", &format!("{root}.sparkVersion")));
+    job.wishes.extend(field("spark_version", "spec.runtimeVersions.sparkVersion"));
+
+    let is_set = |key: &&&str| [spec, &spec["driver"], &spec["executor"]].iter().any(|part| !part[**key].is_null());
+    let unmodelled: Vec<&str> = NOT_MODELLED.iter().filter(is_set).copied().collect();
+    if !unmodelled.is_empty() {
+        notes.add(file, format!("{name}: not modelled, though it may affect placement: {}", unmodelled.join(", ")));
+    }
+    if let Some(policy) = text("spec.concurrencyPolicy").filter(|policy| policy != "Allow") {
+        notes.add(file, format!("{name}: concurrencyPolicy {policy} is not modelled; simulate lets runs overlap"));
+    }
+    job
+}
