@@ -37,6 +37,7 @@ mod problem;
 mod purchase;
 mod report;
 mod scenario;
+mod timeline;
 mod units;
 mod words;
 

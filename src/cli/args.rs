@@ -9,6 +9,9 @@ Examples:
   sparkfit plan --nodes 6x16x64g --jobs 3     Split a cluster among three jobs, with no file
   sparkfit plan cluster.toml --explain        Plan a scenario, and show the arithmetic
   sparkfit check cluster.toml --spare 1       Do today's settings survive losing a node?
+  sparkfit import *.sh --nodes 6x16x64g       Make a scenario from spark-submit scripts
+  sparkfit compare cluster.toml --hardware servers.csv
+  sparkfit simulate nightly.toml --for 7d --min-nodes
 
 Exit status: 0 fits, 1 does not fit, 2 bad input.";
 
@@ -49,6 +52,10 @@ pub enum Command {
     Compare(super::compare::CompareArgs),
     /// Make a scenario from the files that a cluster already has
     Import(super::import::ImportArgs),
+    /// Over a day or a week, who waits and who is late?
+    Simulate(super::simulate::SimulateArgs),
+    /// What changed between two reviews?
+    Diff(super::diff::DiffArgs),
     /// Print the JSON Schema of a scenario, for editors
     Schema,
     /// Print a completion script for a shell

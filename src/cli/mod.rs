@@ -3,11 +3,13 @@
 mod args;
 mod batch;
 mod compare;
+mod diff;
 mod import;
 mod load;
 mod output;
 mod plan;
 mod progress;
+mod simulate;
 
 use std::fmt::Display;
 use std::io::Write;
@@ -81,6 +83,8 @@ fn answer(cli: Cli) -> Result<Verdict, Failure> {
         Command::Batch(args) => batch::batch(&args),
         Command::Compare(args) => compare::compare(&args),
         Command::Import(args) => import::import(&args),
+        Command::Simulate(args) => simulate::simulate(&args),
+        Command::Diff(args) => diff::diff(&args),
         Command::Schema => output::print(&crate::input::json_schema()).map(|()| Verdict::Fits),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -50,7 +50,8 @@ pub fn yarn_settings(scenario: &Scenario, jobs: &[Allocation], nodes: &[u32]) ->
     };
     need(name, jobs.len() > 1 && share > stock, &share, &stock);
 
-    let offers: [(_, _, fn(Resources) -> u64); 2] = [
+    type Amount = fn(Resources) -> u64;
+    let offers: [(_, _, Amount); 2] = [
         (Property::YarnNodeMemory, STOCK_NODE_MEMORY.0, |usable| usable.memory.0),
         (Property::YarnNodeCores, STOCK_NODE_CORES, |usable| usable.cpu.0 / 1000),
     ];

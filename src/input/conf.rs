@@ -79,7 +79,7 @@ pub fn read(fields: &[Field], dialect: Dialect, job: Option<&str>, findings: &mu
 
 /// What a property stands for, if it affects placement in a way that is not simulated.
 pub fn not_modelled(key: &str, value: &str) -> Option<&'static str> {
-    let is_stock = ["direct", "default-scheduler"].contains(&value);
+    let is_stock = ["direct", "default-scheduler", "default", "false"].contains(&value);
     NOT_MODELLED.iter().find(|(part, _)| key.contains(part) && !is_stock).map(|&(_, what)| what)
 }
 

@@ -24,8 +24,11 @@ impl Form {
             let lines: Vec<_> = fields.iter().map(|field| (line(field), &field.origin)).collect();
             if lines.is_empty() { String::new() } else { block(header, lines, origins) }
         };
-        let wrapping =
-            textwrap::Options::new(NOTE_WIDTH).initial_indent("# ").subsequent_indent("#   ").break_words(false);
+        let wrapping = textwrap::Options::new(NOTE_WIDTH)
+            .initial_indent("# ")
+            .subsequent_indent("#   ")
+            .break_words(false)
+            .word_splitter(textwrap::WordSplitter::NoHyphenation);
         let notes = notes.iter().map(|note| textwrap::fill(&one_line(note), &wrapping) + "\n").collect();
         let mut blocks = vec![notes, keys("", &self.top.fields, &TOP), conf("[conf]\n", &self.top.conf)];
         blocks.extend(self.pools.iter().map(|pool| keys("[[nodes]]\n", &pool.fields, &POOL)));

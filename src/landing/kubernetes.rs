@@ -7,7 +7,7 @@ use rand::RngExt;
 
 use super::nodes::{Need, Node, Nodes};
 use super::scan::{WORD, pick_best, whole_blocks, window};
-use super::trial::{Random, Scheduler};
+use super::scheduler::{Random, Scheduler};
 use crate::scenario::Policy;
 
 /// Percentages are held with this many binary places, which makes their whole parts exact on any node.
@@ -76,6 +76,15 @@ impl Scheduler for KubeScheduler {
         self.changes.clear();
         self.seen.fill(None);
         self.next_node = random.random_range(0..nodes.len().max(1) as u32) as usize;
+    }
+
+    fn changed(&mut self, node: usize) {
+        self.changes.push(node as u32);
+        // A row that is a whole cluster's worth of changes behind is made afresh anyway.
+        if self.changes.len() > 8 * self.row_length {
+            let dropped = self.changes.drain(..self.changes.len() - self.row_length).len();
+            self.seen.iter_mut().for_each(|seen| *seen = seen.and_then(|seen| seen.checked_sub(dropped)));
+        }
     }
 
     fn place(&mut self, nodes: &mut Nodes, shape: usize, random: &mut Random) -> Option<usize> {

@@ -3,9 +3,11 @@
 //! This module knows shapes and counts, and nothing of how they were chosen.
 
 mod kubernetes;
+mod live;
 mod nodes;
 mod orders;
 mod scan;
+mod scheduler;
 mod spare;
 mod standalone;
 mod tally;
@@ -13,8 +15,10 @@ mod trial;
 mod workload;
 mod yarn;
 
+pub use live::{Held, LiveCluster};
 pub use orders::rescuing_order;
 use rayon::prelude::*;
+pub use scheduler::{Random, random};
 pub use spare::survivors;
 pub use tally::{Started, Tally};
 use trial::{Run, Simulator};

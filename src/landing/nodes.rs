@@ -1,6 +1,7 @@
 //! The cluster as a trial fills it.
 
-use super::Experiment;
+use super::Workload;
+use crate::scenario::Scenario;
 
 /// Millicores and MiB.
 #[derive(Clone, Copy)]
@@ -35,8 +36,7 @@ pub struct Nodes {
 }
 
 impl Nodes {
-    pub fn new(experiment: &Experiment<'_>) -> Self {
-        let Experiment { scenario, workload, nodes, .. } = experiment;
+    pub fn new(scenario: &Scenario, workload: &Workload, counts: &[u32]) -> Self {
         let empty: Vec<Node> = (scenario.pools.iter().zip(0..))
             .map(|(pool, index)| Node {
                 cpu: pool.usable.cpu.0 as i64,
@@ -46,7 +46,7 @@ impl Nodes {
             })
             .collect();
         let all =
-            empty.iter().zip(*nodes).flat_map(|(&node, &count)| std::iter::repeat_n(node, count as usize)).collect();
+            empty.iter().zip(counts).flat_map(|(&node, &count)| std::iter::repeat_n(node, count as usize)).collect();
         let needs: Vec<Need> = (workload.shapes.iter())
             .map(|shape| Need { cpu: shape.size.cpu.0 as i64, memory: shape.size.memory.0 as i64 })
             .collect();

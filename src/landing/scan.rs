@@ -5,7 +5,7 @@ use std::ops::Range;
 use rand::RngExt;
 use wide::u8x16;
 
-use super::trial::Random;
+use super::scheduler::Random;
 
 pub const WORD: usize = 64;
 const LANES: usize = 16;

@@ -2,9 +2,9 @@
 
 use rand::{Rng, RngExt};
 
-use super::App;
 use super::nodes::Nodes;
-use super::trial::{Random, Scheduler};
+use super::scheduler::{Random, Scheduler};
+use super::{App, Held};
 use crate::scenario::Policy;
 
 pub struct Master {
@@ -52,7 +52,7 @@ impl Scheduler for Master {
         Some(node)
     }
 
-    fn serve(&mut self, nodes: &mut Nodes, app: &App, _: &mut Random, mut started_on: impl FnMut(usize)) -> u32 {
+    fn serve(&mut self, nodes: &mut Nodes, app: &App, _: &mut Random, mut give: impl FnMut(Held)) -> u32 {
         self.list_usable(nodes, app.executor);
         // Every listed worker takes at least one, so those past `wanted` are never reached.
         if (app.wanted as usize) < self.usable.len() {
@@ -70,9 +70,10 @@ impl Scheduler for Master {
                 while met < app.wanted {
                     if app.grows && has_executor && nodes.all[node].cpu >= core {
                         nodes.all[node].cpu -= core;
+                        give(Held { node, is_container: false });
                     } else if nodes.fits(app.executor, &nodes.all[node]) {
                         nodes.place(app.executor, node);
-                        started_on(node);
+                        give(Held { node, is_container: true });
                     } else {
                         return false;
                     }

@@ -1,52 +1,19 @@
 //! One trial: jobs arrive in some order, and a scheduler places what it can.
 
-use rand::SeedableRng;
-use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::SliceRandom;
 
-use super::kubernetes::KubeScheduler;
 use super::nodes::Nodes;
-use super::standalone::Master;
-use super::yarn::ResourceManager;
+use super::scheduler::{self, Model, Random, Scheduler, with_scheduler};
 use super::{App, Experiment, Stream, Tally};
 use crate::candidate::{Layout, NodeLoad, Placement};
 use crate::scenario::Manager;
 use crate::units::Resources;
-
-/// Its output is the same on every platform and in every release of `rand`.
-pub type Random = Xoshiro256PlusPlus;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Run {
     pub trial: u32,
     /// All drivers arrive before any executor.
     pub together: bool,
-}
-
-pub trait Scheduler {
-    /// Whether it takes requests a container at a time, so that different jobs' executors can interleave.
-    const INTERLEAVES: bool = true;
-
-    /// Starts a trial on empty nodes.
-    fn reset(&mut self, nodes: &mut Nodes, random: &mut Random);
-
-    /// Time passes, as while a job is submitted or its driver starts.
-    fn idle(&mut self, _nodes: &Nodes, _random: &mut Random) {}
-
-    /// Places one container, and returns its node. Nothing ever leaves, so a refusal is final.
-    fn place(&mut self, nodes: &mut Nodes, shape: usize, random: &mut Random) -> Option<usize>;
-
-    /// Places what it can of a job's executors, and returns how much of `wanted` that met.
-    fn serve(&mut self, nodes: &mut Nodes, app: &App, random: &mut Random, mut started_on: impl FnMut(usize)) -> u32 {
-        let mut met = 0;
-        while met < app.wanted
-            && let Some(node) = self.place(nodes, app.executor, random)
-        {
-            started_on(node);
-            met += 1;
-        }
-        met
-    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -66,12 +33,6 @@ pub struct Outcome {
     pub met: u32,
 }
 
-enum Model {
-    Kubernetes(KubeScheduler),
-    Standalone(Master),
-    Yarn(ResourceManager),
-}
-
 pub struct Simulator<'a> {
     model: Model,
     trial: Trial<'a>,
@@ -80,12 +41,8 @@ pub struct Simulator<'a> {
 impl<'a> Simulator<'a> {
     pub fn new(experiment: &Experiment<'a>) -> Self {
         let Experiment { scenario, workload, .. } = *experiment;
-        let nodes = Nodes::new(experiment);
-        let model = match scenario.manager {
-            Manager::Kubernetes => Model::Kubernetes(KubeScheduler::new(&nodes, scenario.policy)),
-            Manager::Standalone => Model::Standalone(Master::new(scenario.policy)),
-            Manager::Yarn => Model::Yarn(ResourceManager::new(&nodes)),
-        };
+        let nodes = Nodes::new(scenario, workload, experiment.nodes);
+        let model = Model::new(scenario, &nodes);
         let trial = Trial {
             experiment: *experiment,
             am_limit: scenario
@@ -103,11 +60,7 @@ impl<'a> Simulator<'a> {
     }
 
     fn run(&mut self, run: Run, record: impl FnMut(usize, usize, bool)) {
-        match &mut self.model {
-            Model::Kubernetes(scheduler) => self.trial.run(scheduler, run, record),
-            Model::Standalone(scheduler) => self.trial.run(scheduler, run, record),
-            Model::Yarn(scheduler) => self.trial.run(scheduler, run, record),
-        }
+        with_scheduler!(&mut self.model, |scheduler| self.trial.run(scheduler, run, record))
     }
 
     pub fn tally(&mut self, runs: &[Run], tally: &mut Tally) {
@@ -185,9 +138,7 @@ impl Trial<'_> {
             Stream::Search(round) => u64::from(round) << 1,
             Stream::Report(round) => u64::from(round) << 1 | 1,
         };
-        // An odd multiplier spreads neighbouring seeds far apart, so that they share no trial.
-        let seed = self.experiment.scenario.search.seed.wrapping_mul(0xd134_2543_de82_ef95);
-        Random::seed_from_u64(seed ^ (stream << 40 | u64::from(run.trial) << 1 | u64::from(run.together)))
+        scheduler::random(self.experiment.scenario, stream << 40 | u64::from(run.trial) << 1 | u64::from(run.together))
     }
 
     /// `masters` is what the running application masters hold. YARN always admits the first.
@@ -222,9 +173,11 @@ impl Trial<'_> {
         let outcome = &mut self.outcomes[job];
         if outcome.driver == Driver::Running {
             scheduler.idle(&self.nodes, random);
-            outcome.met = scheduler.serve(&mut self.nodes, &self.experiment.workload.apps[job], random, |node| {
-                outcome.executors += 1;
-                record(node, job, false);
+            outcome.met = scheduler.serve(&mut self.nodes, &self.experiment.workload.apps[job], random, |held| {
+                if held.is_container {
+                    outcome.executors += 1;
+                    record(held.node, job, false);
+                }
             });
         }
     }

@@ -6,10 +6,10 @@ use rand::RngExt;
 use rand::seq::SliceRandom;
 
 use super::nodes::Nodes;
-use super::trial::{Random, Scheduler};
+use super::scheduler::{Random, Scheduler};
 
 pub struct ResourceManager {
-    /// By shape, a bit for each node that has not yet refused it. Each refusal is paid for once.
+    /// By shape, a bit for each node that has not yet refused it. A refusal is paid for once, until the node changes.
     hopeful: Vec<u64>,
     words: usize,
     /// The node whose heartbeat is next.
@@ -38,6 +38,10 @@ impl Scheduler for ResourceManager {
 
     fn idle(&mut self, nodes: &Nodes, random: &mut Random) {
         self.next_node = random.random_range(0..nodes.len().max(1) as u32) as usize;
+    }
+
+    fn changed(&mut self, node: usize) {
+        self.hopeful.iter_mut().skip(node / 64).step_by(self.words).for_each(|word| *word |= 1 << (node % 64));
     }
 
     fn place(&mut self, nodes: &mut Nodes, shape: usize, _: &mut Random) -> Option<usize> {

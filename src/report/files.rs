@@ -7,10 +7,11 @@ use rayon::prelude::*;
 use super::batch::Batch;
 use super::charts::{self, Chart};
 use super::submit::Submit;
-use super::{html, json, purchase_data, sheet};
+use super::{html, json, purchase_data, sheet, timeline_data};
 use crate::check::Check;
 use crate::plan::Plan;
 use crate::purchase::Comparison;
+use crate::timeline::Simulation;
 
 pub const PAGE: &str = "report.html";
 
@@ -73,6 +74,16 @@ pub fn of_purchase(name: &str, comparison: &Comparison) -> Vec<File> {
         File::new("options.csv", purchase_data::table(comparison)),
     ];
     with_charts(files, &charts)
+}
+
+pub fn of_simulation(name: &str, simulation: &Simulation) -> Vec<File> {
+    let charts = charts::of_simulation(simulation);
+    let files = [
+        File::new(PAGE, html::render(&format!("Over time: {name}"), &super::timeline::page(simulation, &charts))),
+        File::new("simulate.json", json::text(&timeline_data::document(simulation))),
+        File::new("jobs.csv", timeline_data::table(simulation)),
+    ];
+    with_charts(files, [&charts.gantt, &charts.usage].into_iter().chain(&charts.lateness))
 }
 
 /// A user's text as one part of a path, on any system.

@@ -3,6 +3,7 @@
 pub mod batch;
 pub mod charts;
 pub mod check;
+pub mod diff;
 mod explain;
 pub mod files;
 mod html;
@@ -15,6 +16,8 @@ pub mod purchase_data;
 pub mod sheet;
 mod submit;
 pub mod terminal;
+pub mod timeline;
+pub mod timeline_data;
 
 use page::Block;
 
@@ -33,12 +36,17 @@ fn assumptions(scenario: &Scenario) -> [Block; 2] {
         search.seed,
         phrases::arrival(search.arrival)
     );
+    assumptions_with(scenario, if search.simulates() { trials } else { "none, at confidence 0".into() })
+}
+
+fn assumptions_with(scenario: &Scenario, trials: String) -> [Block; 2] {
+    let search = &scenario.search;
     let mut facts: Vec<(String, String)> =
         explain::nodes(scenario).into_iter().take(20).map(|(pool, text)| (format!("Pool {pool}"), text)).collect();
     let rest = [
         ("Spark", format!("the sizing rules of {} on {}", scenario.spark_version, scenario.manager)),
         ("Scheduler", phrases::scheduler(scenario)),
-        ("Trials", if search.simulates() { trials } else { "none, at confidence 0".into() }),
+        ("Trials", trials),
         ("Confidence", format!("{}, with {}", percent(search.confidence), count(search.spare, "spare node"))),
         ("Figures", ALLOCATION_IS_NOT_USAGE.into()),
         ("Made by", MADE_BY.into()),

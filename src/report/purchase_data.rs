@@ -126,6 +126,5 @@ pub fn table(comparison: &Comparison) -> Vec<u8> {
         ("rack_units", "/rack_units", 1.0),
         ("reason", "/problems/0/message", 1.0),
     ];
-    let row = |option: Json| columns.map(|(_, path, factor)| sheet::of_json(option.pointer(path), factor));
-    sheet::render([columns.map(|(title, ..)| title.to_owned())].into_iter().chain(options(comparison).map(row)))
+    sheet::of_objects(&columns, options(comparison))
 }

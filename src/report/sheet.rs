@@ -16,12 +16,21 @@ pub fn number(number: impl Into<Option<f64>>) -> String {
 }
 
 /// A cell of a JSON value, with a number multiplied by `factor`.
-pub fn of_json(value: Option<&serde_json::Value>, factor: f64) -> String {
+fn of_json(value: Option<&serde_json::Value>, factor: f64) -> String {
     match value {
         Some(serde_json::Value::String(words)) => text(words),
         Some(serde_json::Value::Bool(flag)) => flag.to_string(),
         _ => number(value.and_then(serde_json::Value::as_f64).map(|number| number * factor)),
     }
+}
+
+/// A row for each object. A column is its title, a JSON pointer, and a factor for numbers.
+pub fn of_objects(columns: &[(&str, &str, f64)], objects: impl Iterator<Item = serde_json::Value>) -> Vec<u8> {
+    let row = |object: serde_json::Value| {
+        columns.iter().map(|&(_, path, factor)| of_json(object.pointer(path), factor)).collect()
+    };
+    let header: Vec<String> = columns.iter().map(|&(title, ..)| title.to_owned()).collect();
+    render(std::iter::once(header).chain(objects.map(row)))
 }
 
 pub fn render<C: AsRef<[u8]>>(rows: impl IntoIterator<Item = impl IntoIterator<Item = C>>) -> Vec<u8> {

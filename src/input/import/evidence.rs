@@ -69,7 +69,8 @@ pub struct Application {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Defaults {
-    SparkDefaults,
+    /// `spark-defaults.conf`.
+    Shared,
     /// `--properties-file`, by the last part of its path.
     File(String),
     /// A log holds every setting that was in force.
@@ -81,7 +82,7 @@ impl Application {
         Self {
             name: Field::text("name", name, origin),
             settings: Settings::default(),
-            defaults: Defaults::SparkDefaults,
+            defaults: Defaults::Shared,
             environment: Settings::default(),
             fields: Vec::new(),
             wishes: Vec::new(),

@@ -18,12 +18,22 @@ pub struct TraceRow {
     pub duration: Millis,
 }
 
-/// The runs of each job, oldest first.
-pub fn by_job(runs: &[Run]) -> BTreeMap<&str, Vec<&Run>> {
-    let mut jobs: BTreeMap<&str, Vec<&Run>> = BTreeMap::new();
-    runs.iter().for_each(|run| jobs.entry(without_date(&run.name)).or_default().push(run));
+/// Names that Spark gives when the user gives none.
+const STOCK_NAMES: [&str; 5] = ["Spark shell", "PySparkShell", "pyspark-shell", "SparkR", "SparkSQL::"];
+
+/// The runs of each job, oldest first. Runs under a stock name are one job only if their executors are alike.
+pub fn by_job(runs: &[Run]) -> Vec<(&str, Vec<&Run>)> {
+    let mut jobs: BTreeMap<_, Vec<&Run>> = BTreeMap::new();
+    for run in runs {
+        let is_stock = STOCK_NAMES.iter().any(|stock| run.name.starts_with(stock));
+        jobs.entry((without_date(&run.name), is_stock.then(|| executor_size(run)))).or_default().push(run);
+    }
     jobs.values_mut().for_each(|runs| runs.sort_by_key(|run| run.start));
-    jobs
+    jobs.into_iter().map(|((name, _), runs)| (name, runs)).collect()
+}
+
+fn executor_size(run: &Run) -> (Option<u32>, Option<&str>) {
+    (run.executor_cores, run.settings.text(Property::ExecutorMemory.name()))
 }
 
 /// `etl-2026-01-31` and `etl_20260201T0200` are runs of `etl`. `etl-2` is another job.
@@ -83,8 +93,10 @@ pub fn application(name: &str, runs: &[&Run], notes: &mut Notes) -> Application 
     job
 }
 
-/// The keys of a job that only its runs can give.
+/// The keys of a job that only its runs can give. Runs from before its executors were resized do not count.
 pub fn observed(runs: &[&Run]) -> Vec<Field> {
+    let latest = runs.last().map(|run| executor_size(run));
+    let runs: Vec<&Run> = runs.iter().copied().filter(|run| Some(executor_size(run)) == latest).collect();
     let peak = |key: &str, bytes: fn(&Run) -> i64| {
         let run = runs.iter().max_by_key(|run| bytes(run)).filter(|run| bytes(run) > 0)?;
         Some(Field::text(key, &Mib(bytes(run).unsigned_abs().div_ceil(1 << 20)).to_string(), &run.origin))

@@ -44,8 +44,7 @@ impl Evidence {
 
         // A default stays in [conf] unless some job runs without it.
         let is_shared = |key: &str| {
-            jobs.iter()
-                .all(|job| job.defaults == Defaults::SparkDefaults && job.settings.text(key).is_some_and(is_known))
+            jobs.iter().all(|job| job.defaults == Defaults::Shared && job.settings.text(key).is_some_and(is_known))
         };
         let mut shared = Settings(defaults.0.into_iter().filter(|(key, _)| is_shared(key)).collect());
         for job in &mut jobs {
@@ -75,7 +74,7 @@ impl Evidence {
 
     fn defaults_of(&self, job: &Application, defaults: &Settings, notes: &mut Notes) -> Settings {
         match &job.defaults {
-            Defaults::SparkDefaults => defaults.clone(),
+            Defaults::Shared => defaults.clone(),
             Defaults::None => Settings::default(),
             Defaults::File(name) => {
                 let file = self.properties_files.iter().rfind(|(file, _)| last_part(&file.source) == name);
@@ -93,8 +92,10 @@ impl Evidence {
     /// Logs add what they saw to a command or manifest of the same name, and otherwise are jobs themselves.
     fn jobs(&self, choices: &Choices, notes: &mut Notes) -> (Vec<Application>, Vec<TraceRow>) {
         let mut logged = history::by_job(&self.runs);
-        let mut jobs: Vec<_> =
-            self.applications.iter().map(|job| (job.clone(), logged.remove(job.name.value.text()))).collect();
+        let mut runs_of = |job: &Application| {
+            logged.extract_if(.., |(name, _)| *name == job.name.value.text()).next().map(|(_, runs)| runs)
+        };
+        let mut jobs: Vec<_> = self.applications.iter().map(|job| (job.clone(), runs_of(job))).collect();
         jobs.extend(logged.into_iter().map(|(name, runs)| (history::application(name, &runs, notes), Some(runs))));
         if jobs.is_empty() {
             let job = match self.properties_files.last() {

@@ -15,7 +15,6 @@ mod operator;
 mod shell;
 mod submit;
 
-use std::collections::BTreeSet;
 use std::io::{BufRead, Read};
 
 use codecs::Codec;
@@ -24,7 +23,7 @@ pub use evidence::Evidence;
 pub use history::TraceRow;
 pub use merge::Choices;
 
-use super::{InputError, MAX_SCENARIO_BYTES, Origin, decode};
+use super::{InputError, MAX_SCENARIO_BYTES, Names, Origin, decode};
 
 /// A dump of a large cluster's nodes is the largest file that is read whole. Event logs have no cap.
 const MAX_MANIFEST_BYTES: u64 = 256 << 20;
@@ -72,18 +71,5 @@ pub fn read(name: &str, mut source: impl BufRead) -> Result<Evidence, InputError
         Err(refuse(&"is empty"))
     } else {
         Err(refuse(&format!("is not a kind of file that import reads: {KINDS}")))
-    }
-}
-
-/// Makes names that a scenario accepts: `etl`, then `etl-2`.
-#[derive(Default)]
-struct Names(BTreeSet<String>);
-
-impl Names {
-    fn unique(&mut self, wanted: &str) -> String {
-        let name = super::excerpt(wanted.trim()).replace(['\u{fffd}', '\u{fffe}', '\u{ffff}'], " ");
-        let name = Some(name.trim()).filter(|name| !name.is_empty()).unwrap_or("job");
-        let mut tries = std::iter::once(name.to_owned()).chain((2..).map(|number| format!("{name}-{number}")));
-        tries.find(|name| self.0.insert(name.clone())).unwrap_or_default()
     }
 }

@@ -33,6 +33,9 @@ impl Column {
     }
 }
 
+/// By place. `None` is a column that is ignored.
+pub type Headings = Vec<Option<Heading>>;
+
 /// A column of one sheet.
 pub struct Heading {
     pub key: String,
@@ -95,7 +98,7 @@ impl Layout {
     }
 
     /// What each cell of the header is, and the headings that are ignored.
-    pub fn read(&self, file: &Origin, header: &Row) -> Result<(Vec<Option<Heading>>, Vec<String>), Vec<InputError>> {
+    pub fn read(&self, file: &Origin, header: &Row) -> Result<(Headings, Vec<String>), Vec<InputError>> {
         let origin = Origin { line: Some(header.line), ..file.clone() };
         let mut headings: Vec<Option<Heading>> = header.cells.iter().map(|cell| self.heading(cell)).collect();
         let ranks: Vec<(String, usize)> =

@@ -9,8 +9,8 @@ use std::collections::BTreeSet;
 
 pub use cells::{Period, Quantity};
 pub use grid::Row;
-use headings::Heading;
 pub use headings::{Column, Layout};
+use headings::{Heading, Headings};
 use numbers::{Amount, Mark};
 
 use super::form::Value;
@@ -24,8 +24,7 @@ const TOTALS: [&str; 4] = ["total", "totals", "grand total", "sum"];
 
 pub struct Sheet {
     pub file: Origin,
-    /// By place. `None` is a column that is ignored.
-    headings: Vec<Option<Heading>>,
+    headings: Headings,
     /// At least one.
     pub rows: Vec<Row>,
     usual_mark: Option<Mark>,

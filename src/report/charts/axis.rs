@@ -11,13 +11,15 @@ pub struct Axis {
     pub least: f64,
     pub most: f64,
     step: f64,
+    /// In place of round numbers.
+    labels: Option<Vec<(f64, String)>>,
 }
 
 impl Axis {
     /// From 0 to exactly `most`.
     pub fn to(title: impl Into<String>, most: f64) -> Self {
         let most = if most > 0.0 { most } else { 1.0 };
-        Self { title: title.into(), least: 0.0, most, step: round_step(most) }
+        Self { title: title.into(), least: 0.0, most, step: round_step(most), labels: None }
     }
 
     /// From a round number to a round number, with room for every amount.
@@ -28,7 +30,7 @@ impl Axis {
         let margin = 0.04 * if most > least { most - least } else { most.max(1.0) };
         let step = round_step(most - least + 2.0 * margin);
         let (least, most) = (((least - margin).max(0.0) / step).floor() * step, ((most + margin) / step).ceil() * step);
-        Self { title: title.into(), least, most, step }
+        Self { title: title.into(), least, most, step, labels: None }
     }
 
     /// For things that are counted.
@@ -37,8 +39,8 @@ impl Axis {
         Self { least: (self.least / step).floor() * step, step, ..self }
     }
 
-    pub fn in_steps_of(self, step: f64) -> Self {
-        Self { step, ..self }
+    pub fn labelled(title: String, (least, most): (f64, f64), ticks: impl Iterator<Item = (f64, String)>) -> Self {
+        Self { title, least, most, step: most - least, labels: Some(ticks.collect()) }
     }
 
     /// Where the amount falls between two pixels.
@@ -49,9 +51,10 @@ impl Axis {
     pub fn ticks(&self) -> impl Iterator<Item = (f64, String)> {
         let decimals = (-self.step.log10().floor()).max(0.0) as usize;
         let amounts = (0..).map(|index| self.least + f64::from(index) * self.step);
-        amounts
+        let round = amounts
             .take_while(|&amount| amount <= self.most + self.step * 1e-6)
-            .map(move |amount| (amount, words::grouped(amount, decimals)))
+            .map(|amount| (amount, words::grouped(amount, decimals)));
+        self.labels.clone().unwrap_or_else(|| round.collect()).into_iter()
     }
 
     /// Along the foot of the canvas, with grid lines that go up to `top`. Draw it before what it measures.

@@ -5,10 +5,12 @@ mod axis;
 mod bars;
 mod batch;
 mod canvas;
+mod gantt;
 mod node_map;
 mod palette;
 mod plot;
 mod purchase;
+mod timeline;
 
 pub use account::{Shares, shares};
 pub use batch::of_batch;
@@ -16,6 +18,7 @@ pub use canvas::Chart;
 use node_map::NodeMap;
 pub use purchase::of_purchase;
 use rayon::prelude::*;
+pub use timeline::{TimelineCharts, of_simulation};
 
 use super::phrases;
 use crate::check::Check;

@@ -1,0 +1,139 @@
+//! Each job's runs along the clock, with their waits.
+
+use super::canvas::{Canvas, Chart, MARGIN, Pen, WIDTH};
+use super::palette::{BLUE, INK, ORANGE, PALE, RGBColor, WINE, lightened};
+use super::timeline::time_axis;
+use crate::timeline::{Course, Simulation};
+use crate::units::Millis;
+use crate::words::count;
+
+const MOST_JOBS: usize = 40;
+const MOST_LANES: usize = 4;
+const LONGEST: Millis = Millis(Millis::HOUR.0 * 36);
+
+/// Where runs share a pixel, the later of these shows.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum State {
+    Running,
+    Held,
+    Waiting,
+    Late,
+}
+
+impl State {
+    const LEGEND: [(Self, &str); 4] = [
+        (Self::Held, "waits for another job"),
+        (Self::Waiting, "waits for room"),
+        (Self::Running, "runs"),
+        (Self::Late, "past its deadline"),
+    ];
+
+    fn colour(self) -> RGBColor {
+        match self {
+            Self::Running => BLUE,
+            Self::Held => lightened(INK, 0.72),
+            Self::Waiting => ORANGE,
+            Self::Late => WINE,
+        }
+    }
+}
+
+pub fn draw(simulation: &Simulation) -> Chart {
+    let Simulation { scenario, calendar, summary, courses, .. } = simulation;
+    let (from, to) = shown(simulation);
+    let mut by_job = vec![Vec::new(); scenario.jobs.len()];
+    for (course, run) in courses.iter().zip(&calendar.runs) {
+        if course.submitted.is_some_and(|at| at < to) && course.finished.is_none_or(|at| at >= from) {
+            by_job[run.job].push(course);
+        }
+    }
+    let mut jobs: Vec<usize> = (0..by_job.len()).filter(|&job| !by_job[job].is_empty()).collect();
+    jobs.sort_by(|&a, &b| summary.jobs[b].late.total_cmp(&summary.jobs[a].late));
+    let more = jobs.drain(MOST_JOBS.min(jobs.len())..).count();
+    jobs.sort_unstable();
+
+    let part =
+        if to - from < calendar.window.length { "The day around the busiest moment of one trial" } else { "One trial" };
+    let more = if more > 0 {
+        format!(" {} that are late less often are left out.", count(more, "job"))
+    } else {
+        String::new()
+    };
+    let note =
+        format!("{part}, chosen for its high peak. Runs of a job that overlap share up to {MOST_LANES} lanes.{more}");
+    let mut canvas = Canvas::new("Runs and their waits", &note);
+    canvas.legend(State::LEGEND.map(|(state, label)| (state.colour(), label.into())));
+    let names = jobs.iter().map(|&job| Pen::PLAIN.width(&scenario.jobs[job].name)).fold(20.0, f64::max).min(220.0);
+    let span = ((MARGIN + names + 12.0).round(), WIDTH - MARGIN - 20.0);
+    let axis = time_axis(&calendar.window, from, to);
+    let pixel = |at: Millis| (axis.at(at.clamp(from, to).as_seconds(), span) - span.0).round() as usize;
+    let rows: Vec<_> =
+        jobs.iter().map(|&job| lanes(&mut by_job[job], scenario.jobs[job].timing.deadline, &pixel)).collect();
+    let height = |lanes: usize| (9.0 * lanes as f64).max(16.0);
+    let top = canvas.bottom + 10.0;
+    canvas.bottom = top + rows.iter().map(|lanes| height(lanes.len()) + 10.0).sum::<f64>();
+    axis.draw_across(&mut canvas, span, top);
+
+    let mut row_top = top + 5.0;
+    for (&job, lanes) in jobs.iter().zip(rows) {
+        let (whole, each) = (height(lanes.len()), height(lanes.len()) / lanes.len() as f64);
+        canvas.text((MARGIN, row_top + whole / 2.0), Pen::PLAIN.fit(&scenario.jobs[job].name, names), Pen::PLAIN);
+        for (index, lane) in lanes.iter().enumerate() {
+            let (mut left, lane_top) = (span.0, row_top + each * index as f64);
+            for stretch in lane.chunk_by(PartialEq::eq) {
+                let right = left + stretch.len() as f64;
+                stretch[0].inspect(|state| {
+                    canvas.rectangle((left, lane_top), (right, lane_top + each - 1.0), state.colour())
+                });
+                left = right;
+            }
+        }
+        row_top += whole + 10.0;
+        canvas.line(vec![(MARGIN, row_top - 5.0), (span.1, row_top - 5.0)], PALE, 1);
+    }
+    canvas.finish("gantt")
+}
+
+fn shown(simulation: &Simulation) -> (Millis, Millis) {
+    let horizon = simulation.calendar.horizon();
+    if horizon <= LONGEST {
+        return (Millis::ZERO, horizon);
+    }
+    let from = simulation.summary.peak.at.saturating_sub(Millis::HOUR * 8);
+    (from, from + Millis::DAY)
+}
+
+/// Each lane has a state for each pixel, so the chart's size does not grow with the number of runs.
+fn lanes(
+    courses: &mut [&Course],
+    deadline: Option<Millis>,
+    pixel: &dyn Fn(Millis) -> usize,
+) -> Vec<Vec<Option<State>>> {
+    const NEVER: Millis = Millis(u64::MAX);
+    let width = pixel(NEVER);
+    let (mut lanes, mut free_from) = (Vec::new(), Vec::new());
+    courses.sort_by_key(|course| course.submitted);
+    for course in courses {
+        let [submitted, queued, started, finished] =
+            [course.submitted, course.queued, course.started, course.finished].map(|at| at.unwrap_or(NEVER));
+        if lanes.len() < MOST_LANES && free_from.iter().all(|&free| free > submitted) {
+            lanes.push(vec![None; width + 1]);
+            free_from.push(Millis::ZERO);
+        }
+        let lane = (0..lanes.len()).min_by_key(|&lane| free_from[lane].max(submitted)).unwrap_or(0);
+        free_from[lane] = free_from[lane].max(finished);
+        let late = deadline.map_or(NEVER, |deadline| submitted + deadline);
+        let stretches = [
+            (State::Held, submitted, queued),
+            (State::Waiting, queued, started),
+            (State::Running, started, finished),
+            (State::Late, late, finished),
+        ];
+        for (state, from, to) in stretches.into_iter().filter(|&(_, from, to)| from < to && pixel(to) > 0) {
+            let is_telling = matches!(state, State::Running | State::Late) && pixel(from) < width;
+            let pixels = &mut lanes[lane][pixel(from)..pixel(to).max(pixel(from) + usize::from(is_telling))];
+            pixels.iter_mut().for_each(|shown| *shown = Some(state).max(*shown));
+        }
+    }
+    lanes
+}

@@ -1,0 +1,153 @@
+//! What many trials on one cluster add up to.
+
+use rayon::prelude::*;
+
+use super::Setup;
+use super::engine::{Course, Engine, Peak};
+use super::usage::{STEPS, Usage};
+use crate::landing::survivors;
+use crate::units::Millis;
+
+/// Trials whose runs are held in memory at once.
+const BATCH: usize = 8;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Spread {
+    pub mean: f64,
+    pub p5: f64,
+    pub p95: f64,
+    pub max: f64,
+}
+
+impl Spread {
+    fn of(mut values: Vec<f64>) -> Option<Self> {
+        values.par_sort_unstable_by(f64::total_cmp);
+        let (max, mean) = (*values.last()?, values.iter().sum::<f64>() / values.len() as f64);
+        Some(Self { mean, p5: *quantile(&values, 0.05), p95: *quantile(&values, 0.95), max })
+    }
+}
+
+/// The least of the sorted values that this fraction of them do not exceed.
+fn quantile<T>(sorted: &[T], fraction: f64) -> &T {
+    &sorted[((fraction * sorted.len() as f64 - 1e-9).ceil() as usize).clamp(1, sorted.len()) - 1]
+}
+
+/// Fractions are of its runs in all trials, and times are in seconds.
+#[derive(Clone, Debug)]
+pub struct JobRecord {
+    /// In one trial.
+    pub runs: usize,
+    /// Past its deadline, or unfinished.
+    pub late: f64,
+    pub unfinished: f64,
+    pub wait: Option<Spread>,
+    pub runtime: Option<Spread>,
+    /// From submission to finish.
+    pub elapsed: Option<Spread>,
+}
+
+#[derive(Clone, Default)]
+struct Samples {
+    runs: usize,
+    late: usize,
+    waits: Vec<f64>,
+    runtimes: Vec<f64>,
+    elapsed: Vec<f64>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Summary {
+    /// Of each pool, less any spare nodes.
+    pub nodes: Vec<u32>,
+    pub jobs: Vec<JobRecord>,
+    /// The fraction of trials that ended in a deadlock.
+    pub deadlocks: f64,
+    /// The first such trial's drivers, and when its last run finished.
+    pub a_deadlock: Option<(usize, Millis)>,
+    pub step: Millis,
+    /// Millicores and MiB at each step.
+    pub usage: Vec<[Spread; 2]>,
+    /// A trial whose peak is at least as high as that of `confidence` of them.
+    pub busy_trial: u32,
+    pub peak: Peak,
+}
+
+impl Course {
+    pub fn is_late(&self, deadline: Option<Millis>) -> bool {
+        self.finished.zip(self.submitted).is_none_or(|(end, start)| deadline.is_some_and(|limit| end - start > limit))
+    }
+}
+
+impl Summary {
+    /// After the worst loss of the spare nodes.
+    pub fn on(setup: &Setup<'_>, nodes: &[u32]) -> Self {
+        let summaries = survivors(setup.scenario, nodes).into_iter().map(|nodes| Self::of_trials(setup, nodes));
+        summaries.max_by(|a, b| a.worst().total_cmp(&b.worst())).expect("there is always a way to lose the spare nodes")
+    }
+
+    /// The highest chance of a job being late, or of a deadlock.
+    pub fn worst(&self) -> f64 {
+        self.jobs.iter().map(|job| job.late).fold(self.deadlocks, f64::max)
+    }
+
+    fn of_trials(setup: &Setup<'_>, nodes: Vec<u32>) -> Self {
+        let Setup { scenario, calendar, trials, .. } = *setup;
+        let mut samples = vec![Samples::default(); scenario.jobs.len()];
+        let (mut usages, mut peaks, mut deadlocks) = (Vec::new(), Vec::new(), Vec::new());
+        for batch in (0..trials).collect::<Vec<_>>().chunks(BATCH) {
+            let done: Vec<_> = batch.par_iter().map(|&trial| Engine::new(setup, &nodes, trial).run()).collect();
+            for (trial, &number) in done.into_iter().zip(batch) {
+                for (course, run) in trial.courses.iter().zip(&calendar.runs) {
+                    samples[run.job].add(course, scenario.jobs[run.job].timing.deadline);
+                }
+                if trial.deadlocked_drivers > 0 {
+                    let first_stuck =
+                        trial.courses.iter().filter(|run| run.finished.is_none()).filter_map(|run| run.queued).min();
+                    let last_end = trial.courses.iter().filter_map(|run| run.finished).max();
+                    deadlocks.push((trial.deadlocked_drivers, first_stuck.max(last_end).unwrap_or_default()));
+                }
+                usages.push(trial.usage);
+                peaks.push((trial.peak, number));
+            }
+        }
+        peaks.sort_by(|(a, _), (b, _)| a.share.total_cmp(&b.share));
+        let &(peak, busy_trial) = quantile(&peaks, scenario.search.confidence);
+        let at_step = |step: usize| {
+            let across = |resource: usize| usages.iter().map(|usage: &Usage| usage.means[step][resource]).collect();
+            [0, 1].map(|resource| Spread::of(across(resource)).expect("there is at least one trial"))
+        };
+        Self {
+            nodes,
+            jobs: samples.into_iter().map(|samples| samples.record(trials)).collect(),
+            deadlocks: deadlocks.len() as f64 / f64::from(trials),
+            a_deadlock: deadlocks.first().copied(),
+            step: usages[0].step,
+            usage: (0..STEPS).map(at_step).collect(),
+            busy_trial,
+            peak,
+        }
+    }
+}
+
+impl Samples {
+    fn add(&mut self, course: &Course, deadline: Option<Millis>) {
+        let between = |from: Option<Millis>, to: Option<Millis>| Some((to? - from?).as_seconds());
+        self.runs += 1;
+        self.late += usize::from(course.is_late(deadline));
+        self.waits.extend(between(course.submitted, course.started));
+        self.runtimes.extend(between(course.started, course.finished));
+        self.elapsed.extend(between(course.submitted, course.finished));
+    }
+
+    fn record(self, trials: u32) -> JobRecord {
+        let part = |count: usize| count as f64 / self.runs.max(1) as f64;
+        JobRecord {
+            runs: self.runs / trials as usize,
+            late: part(self.late),
+            unfinished: part(self.runs - self.elapsed.len()),
+            wait: Spread::of(self.waits),
+            runtime: Spread::of(self.runtimes),
+            elapsed: Spread::of(self.elapsed),
+        }
+    }
+}
