@@ -165,7 +165,7 @@ fn failure(text: &str, window: &Window) -> Result<timeline::Failure, InputError>
 }
 
 fn peak_scenario(form: Form, simulation: &Simulation) -> String {
-    let (runs, sizes) = (simulation.runs_at_peak(), &simulation.sizes);
+    let (runs, sizes) = (&simulation.runs_at_peak, &simulation.sizes);
     let jobs = simulation.scenario.jobs.iter().enumerate().map(|(index, job)| {
         let cores =
             u64::from(sizes.workload.apps[index].wanted) * u64::from(sizes.demands[index].allocation.executor.cores);

@@ -177,6 +177,11 @@ fn warnings(scenario: &Scenario, terms: &Terms, offers: &[Offer]) -> Vec<Problem
             Code::NoPrice,
             "not ranked, for want of a purchase or hourly price above 0",
         ),
+        about(
+            &|offer| is_burstable(&offer.hardware) && offer.total().is_some(),
+            Code::Assumed,
+            "priced as if every core ran flat out, which EC2's burstable types do only at extra cost; give core_speed, or --only '[!t]*'",
+        ),
         about(&unpowered(true), Code::NoPrice, "power is not counted; give --power-price"),
         about(&unpowered(false), Code::NoPrice, "power is not counted, as the sheet gives no watts"),
         about(
@@ -193,4 +198,11 @@ fn warnings(scenario: &Scenario, terms: &Terms, offers: &[Offer]) -> Vec<Problem
     ];
     warnings.extend(more.into_iter().flatten());
     warnings
+}
+
+/// `t3.large` or `t4g.xlarge`, unless the sheet has allowed for it.
+fn is_burstable(hardware: &Hardware) -> bool {
+    let is_t_family =
+        matches!(hardware.node.name.as_bytes(), [b't', b'1'..=b'9', b'.', ..] | [b't', b'1'..=b'9', _, b'.', ..]);
+    is_t_family && hardware.core_speed >= 1.0
 }

@@ -120,7 +120,7 @@ fn settings(simulation: &Simulation, job: usize) -> String {
 
 fn peak(simulation: &Simulation) -> String {
     let Simulation { scenario, summary, calendar, .. } = simulation;
-    let jobs = scenario.jobs.iter().zip(simulation.runs_at_peak()).filter(|(_, runs)| *runs > 0);
+    let jobs = scenario.jobs.iter().zip(simulation.runs_at_peak.iter().copied()).filter(|(_, runs)| *runs > 0);
     let jobs = jobs.map(|(job, runs)| if runs == 1 { job.name.clone() } else { format!("{runs} × {}", job.name) });
     format!(
         "{}, when {} and {} are asked for, {} of the cluster, by {}",

@@ -27,7 +27,7 @@ pub fn document(simulation: &Simulation) -> Json {
     let Simulation { scenario, summary, calendar, .. } = simulation;
     let time = |offset| calendar.window.moment(offset).map(|moment| moment.timestamp().to_string());
     let names = || scenario.jobs.iter().map(|job| job.name.clone());
-    let at_peak = names().zip(simulation.runs_at_peak()).filter(|(_, runs)| *runs > 0);
+    let at_peak = names().zip(simulation.runs_at_peak.iter().copied()).filter(|(_, runs)| *runs > 0);
     let series = |resource: usize| {
         let of = |pick: fn(&Spread) -> f64| {
             summary.usage.iter().map(|step| json::number(pick(&step[resource]).round())).collect()

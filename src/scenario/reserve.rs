@@ -77,10 +77,11 @@ impl Reserve {
             Kept::Amount(amount) => show(amount),
             Kept::Fraction(part) => format!("{} of {what}", words::percent(part)),
             Kept::AllBut(offered) => format!("all but {}", show(offered)),
-            Kept::Platform(platform) => format!("the {what} that {} keeps", format!("{platform:?}").to_uppercase()),
+            Kept::Platform(platform) => format!("what {} does", format!("{platform:?}").to_uppercase()),
         };
         let cores = one(self.cpu, "cores", DEFAULT.cpu.0, &|cpu| words::count(Millicores(cpu), "core"));
-        format!("{cores} and {}", one(self.memory, "memory", DEFAULT.memory.0, &|mib| Mib(mib).to_string()))
+        let memory = one(self.memory, "memory", DEFAULT.memory.0, &|mib| Mib(mib).to_string());
+        if cores == memory { cores } else { format!("{cores} and {memory}") }
     }
 }
 

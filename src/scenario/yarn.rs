@@ -68,3 +68,23 @@ impl Yarn {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_am_limit_is_that_of_hadoops_calculators() {
+        let mut sheet = csv::Reader::from_reader(&include_bytes!("../../tests/data/yarn-am-limit.csv")[..]);
+        let cases: Vec<(String, u64, u32, f64, u64, u32, u64, u32)> = sheet.deserialize().map(Result::unwrap).collect();
+        assert!(cases.len() > 20);
+        for (calculator, queue_mib, queue_cores, share, step_mib, step_cores, limit_mib, limit_cores) in cases {
+            let amount = |mib, cores| Resources { cpu: Millicores::cores(cores), memory: Mib(mib) };
+            let counts_cores = calculator == "DominantResourceCalculator";
+            let yarn = Yarn { counts_cores, step: amount(step_mib, step_cores), ..Yarn::of(&Conf::default()) };
+            let limit = yarn.share_of(amount(queue_mib, queue_cores), share);
+            assert_eq!(limit.memory, Mib(limit_mib), "{share} of {queue_mib}");
+            assert!(!counts_cores || limit.cpu == Millicores::cores(limit_cores), "{share} of {queue_cores}");
+        }
+    }
+}

@@ -24,6 +24,8 @@ pub struct Course {
     pub queued: Option<Millis>,
     /// When it got its first executor.
     pub started: Option<Millis>,
+    /// When it first had all of them.
+    pub filled: Option<Millis>,
     pub finished: Option<Millis>,
 }
 
@@ -249,7 +251,10 @@ impl<'a> Engine<'a> {
         self.count_work(run);
         self.cluster.serve(&App { wanted: (target - has) as u32, ..app }, &mut self.progress[run].executors);
         if self.progress[run].executors.len() > has {
-            self.trial.courses[run].started.get_or_insert(self.now);
+            let course = &mut self.trial.courses[run];
+            course.started.get_or_insert(self.now);
+            course.filled =
+                course.filled.or((self.progress[run].executors.len() == app.wanted as usize).then_some(self.now));
             self.foresee_end(run);
         }
         self.progress[run].executors.len() == target

@@ -80,8 +80,10 @@ pub struct Simulation {
     pub options: Options,
     pub trials: u32,
     pub summary: Summary,
-    /// Of the summary's busy trial, by run.
+    /// By run, of the summary's tight trial, or else of its busy one.
     pub courses: Vec<Course>,
+    /// By job: its runs that are queued or running at the busiest moment.
+    pub runs_at_peak: Vec<usize>,
     pub sweep: Option<Sweep>,
     pub problems: Vec<Problem>,
 }
@@ -96,17 +98,16 @@ impl Simulation {
         let sweep = self.sweep.as_ref()?;
         Some(sweep.fewest? + self.scenario.node_total() - self.scenario.pools[sweep.pool].count)
     }
+}
 
-    /// By job: its runs that are queued or running at the busiest moment.
-    pub fn runs_at_peak(&self) -> Vec<usize> {
-        let (mut counts, at) = (vec![0; self.scenario.jobs.len()], self.summary.peak.at);
-        for (course, run) in self.courses.iter().zip(&self.calendar.runs) {
-            // A run of no length is there for the one moment that it is queued.
-            let is_there = |from: Millis| from == at || from < at && course.finished.is_none_or(|to| at < to);
-            counts[run.job] += usize::from(course.queued.is_some_and(is_there));
-        }
-        counts
+fn runs_at(setup: &Setup<'_>, courses: &[Course], at: Millis) -> Vec<usize> {
+    let mut counts = vec![0; setup.scenario.jobs.len()];
+    for (course, run) in courses.iter().zip(&setup.calendar.runs) {
+        // A run of no length is there for the one moment that it is queued.
+        let is_there = |from: Millis| from == at || from < at && course.finished.is_none_or(|to| at < to);
+        counts[run.job] += usize::from(course.queued.is_some_and(is_there));
     }
+    counts
 }
 
 /// `progress` is told of each of three stages as it begins.
@@ -121,11 +122,14 @@ pub fn simulate(
     let setup = Setup::new(&scenario, &calendar, &sizes, options.failure);
     progress("running trials");
     let summary = Summary::on(&setup, &scenario.node_counts());
-    let courses = engine::Engine::new(&setup, &summary.nodes, summary.busy_trial).run().courses;
+    let replay = |trial| engine::Engine::new(&setup, &summary.nodes, trial).run().courses;
+    let (busy, tight) =
+        rayon::join(|| replay(summary.busy_trial), || summary.tight_trial.map(|(trial, _)| replay(trial)));
+    let (runs_at_peak, courses) = (runs_at(&setup, &busy, summary.peak.at), tight.unwrap_or(busy));
     progress("trying other node counts");
     let has_deadline = scenario.jobs.iter().any(|job| job.timing.deadline.is_some());
     let sweep =
         (options.finds_fewest_nodes || has_deadline && setup.work <= CHEAP_WORK).then(|| Sweep::of(&setup, &summary));
     let (problems, trials) = (findings::problems(&setup, &summary), setup.trials);
-    Simulation { scenario, calendar, sizes, options, trials, summary, courses, sweep, problems }
+    Simulation { scenario, calendar, sizes, options, trials, summary, courses, runs_at_peak, sweep, problems }
 }

@@ -70,6 +70,8 @@ pub struct Summary {
     /// A trial whose peak is at least as high as that of `confidence` of them.
     pub busy_trial: u32,
     pub peak: Peak,
+    /// Where there are deadlines: the median trial by its run that comes nearest to one, and when that run is due.
+    pub tight_trial: Option<(u32, Millis)>,
 }
 
 impl Course {
@@ -93,23 +95,22 @@ impl Summary {
     fn of_trials(setup: &Setup<'_>, nodes: Vec<u32>) -> Self {
         let Setup { scenario, calendar, trials, .. } = *setup;
         let mut samples = vec![Samples::default(); scenario.jobs.len()];
-        let (mut usages, mut peaks, mut deadlocks) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut usages, mut peaks, mut deadlocks, mut tightest) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for batch in (0..trials).collect::<Vec<_>>().chunks(BATCH) {
             let done: Vec<_> = batch.par_iter().map(|&trial| Engine::new(setup, &nodes, trial).run()).collect();
             for (trial, &number) in done.into_iter().zip(batch) {
                 for (course, run) in trial.courses.iter().zip(&calendar.runs) {
                     samples[run.job].add(course, scenario.jobs[run.job].timing.deadline);
                 }
-                if trial.deadlocked_drivers > 0 {
-                    let first_stuck =
-                        trial.courses.iter().filter(|run| run.finished.is_none()).filter_map(|run| run.queued).min();
-                    let last_end = trial.courses.iter().filter_map(|run| run.finished).max();
-                    deadlocks.push((trial.deadlocked_drivers, first_stuck.max(last_end).unwrap_or_default()));
-                }
+                deadlocks.extend(
+                    (trial.deadlocked_drivers > 0).then(|| (trial.deadlocked_drivers, standstill(&trial.courses))),
+                );
+                tightest.extend(tightest_run(setup, &trial.courses).map(|(part, due)| (part, (number, due))));
                 usages.push(trial.usage);
                 peaks.push((trial.peak, number));
             }
         }
+        tightest.sort_by(|(a, _), (b, _)| a.total_cmp(b));
         peaks.sort_by(|(a, _), (b, _)| a.share.total_cmp(&b.share));
         let &(peak, busy_trial) = quantile(&peaks, scenario.search.confidence);
         let at_step = |step: usize| {
@@ -125,8 +126,25 @@ impl Summary {
             usage: (0..STEPS).map(at_step).collect(),
             busy_trial,
             peak,
+            tight_trial: tightest.get(tightest.len() / 2).map(|&(_, trial)| trial),
         }
     }
+}
+
+/// From when some run is stuck and none finishes.
+fn standstill(courses: &[Course]) -> Millis {
+    let first_stuck = courses.iter().filter(|run| run.finished.is_none()).filter_map(|run| run.queued).min();
+    first_stuck.max(courses.iter().filter_map(|run| run.finished).max()).unwrap_or_default()
+}
+
+/// The largest part of its deadline that a run took, and when that run was due.
+fn tightest_run(setup: &Setup<'_>, courses: &[Course]) -> Option<(f64, Millis)> {
+    let parts = courses.iter().zip(&setup.calendar.runs).rev().filter_map(|(course, run)| {
+        let deadline = setup.scenario.jobs[run.job].timing.deadline?;
+        let taken = course.finished.zip(course.submitted).map_or(f64::MAX, |(end, start)| (end - start).as_seconds());
+        Some((taken / deadline.as_seconds(), run.due))
+    });
+    parts.max_by(|(a, _), (b, _)| a.total_cmp(b))
 }
 
 impl Samples {

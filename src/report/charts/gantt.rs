@@ -1,7 +1,7 @@
 //! Each job's runs along the clock, with their waits.
 
 use super::canvas::{Canvas, Chart, MARGIN, Pen, WIDTH};
-use super::palette::{BLUE, INK, ORANGE, PALE, RGBColor, WINE, lightened};
+use super::palette::{BLUE, INK, ORANGE, PALE, RGBColor, SKY, WINE, lightened};
 use super::timeline::time_axis;
 use crate::timeline::{Course, Simulation};
 use crate::units::Millis;
@@ -15,15 +15,17 @@ const LONGEST: Millis = Millis(Millis::HOUR.0 * 36);
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum State {
     Running,
+    Short,
     Held,
     Waiting,
     Late,
 }
 
 impl State {
-    const LEGEND: [(Self, &str); 4] = [
+    const LEGEND: [(Self, &str); 5] = [
         (Self::Held, "waits for another job"),
         (Self::Waiting, "waits for room"),
+        (Self::Short, "runs, short of executors"),
         (Self::Running, "runs"),
         (Self::Late, "past its deadline"),
     ];
@@ -31,6 +33,7 @@ impl State {
     fn colour(self) -> RGBColor {
         match self {
             Self::Running => BLUE,
+            Self::Short => SKY,
             Self::Held => lightened(INK, 0.72),
             Self::Waiting => ORANGE,
             Self::Late => WINE,
@@ -52,15 +55,18 @@ pub fn draw(simulation: &Simulation) -> Chart {
     let more = jobs.drain(MOST_JOBS.min(jobs.len())..).count();
     jobs.sort_unstable();
 
+    let (trial, moment) = match summary.tight_trial {
+        Some(_) => ("A typical trial", "its run that comes nearest to a deadline, or goes furthest past one"),
+        None => ("A busy trial", "its busiest moment"),
+    };
     let part =
-        if to - from < calendar.window.length { "The day around the busiest moment of one trial" } else { "One trial" };
+        if to - from < calendar.window.length { format!("{trial}, on the day of {moment}") } else { trial.into() };
     let more = if more > 0 {
         format!(" {} that are late less often are left out.", count(more, "job"))
     } else {
         String::new()
     };
-    let note =
-        format!("{part}, chosen for its high peak. Runs of a job that overlap share up to {MOST_LANES} lanes.{more}");
+    let note = format!("{part}. Runs of a job that overlap share up to {MOST_LANES} lanes.{more}");
     let mut canvas = Canvas::new("Runs and their waits", &note);
     canvas.legend(State::LEGEND.map(|(state, label)| (state.colour(), label.into())));
     let names = jobs.iter().map(|&job| Pen::PLAIN.width(&scenario.jobs[job].name)).fold(20.0, f64::max).min(220.0);
@@ -99,7 +105,8 @@ fn shown(simulation: &Simulation) -> (Millis, Millis) {
     if horizon <= LONGEST {
         return (Millis::ZERO, horizon);
     }
-    let from = simulation.summary.peak.at.saturating_sub(Millis::HOUR * 8);
+    let focus = simulation.summary.tight_trial.map_or(simulation.summary.peak.at, |(_, due)| due);
+    let from = focus.saturating_sub(Millis::HOUR * 4);
     (from, from + Millis::DAY)
 }
 
@@ -122,11 +129,13 @@ fn lanes(
         }
         let lane = (0..lanes.len()).min_by_key(|&lane| free_from[lane].max(submitted)).unwrap_or(0);
         free_from[lane] = free_from[lane].max(finished);
+        let filled = course.filled.unwrap_or(finished);
         let late = deadline.map_or(NEVER, |deadline| submitted + deadline);
         let stretches = [
             (State::Held, submitted, queued),
             (State::Waiting, queued, started),
-            (State::Running, started, finished),
+            (State::Short, started, filled),
+            (State::Running, filled, finished),
             (State::Late, late, finished),
         ];
         for (state, from, to) in stretches.into_iter().filter(|&(_, from, to)| from < to && pixel(to) > 0) {

@@ -34,9 +34,22 @@ impl<'a> Plot<'a> {
         (self.x.at(x, self.across), self.y.at(y, self.up))
     }
 
+    /// Labels keep clear of it.
     pub fn line(&mut self, points: impl IntoIterator<Item = Point>, colour: RGBColor, width: u32) {
-        let points = points.into_iter().map(|point| self.pixel(point)).collect();
+        let points: Vec<Point> = points.into_iter().map(|point| self.pixel(point)).collect();
+        for (&(x, y), &(next_x, next_y)) in points.iter().zip(points.iter().skip(1)) {
+            let pieces = ((next_x - x).hypot(next_y - y) / 6.0).ceil();
+            let along = |piece: u32| f64::from(piece) / pieces;
+            self.taken.extend(
+                (0..pieces as u32).map(along).map(|part| [(x + (next_x - x) * part, y + (next_y - y) * part); 2]),
+            );
+        }
         self.canvas.line(points, colour, width);
+    }
+
+    /// Right across the plot.
+    pub fn level(&mut self, amount: f64, colour: RGBColor, width: u32) {
+        self.line([(self.x.least, amount), (self.x.most, amount)], colour, width);
     }
 
     pub fn area(&mut self, outline: impl IntoIterator<Item = Point>, colour: RGBColor) {
@@ -55,11 +68,11 @@ impl<'a> Plot<'a> {
         self.canvas.dot(self.pixel(point), 2.0, colour);
     }
 
-    /// Beside the point, wherever it covers no dot and no earlier label. It is left out if there is no such place.
+    /// Beside the point, wherever it covers no dot, line or earlier label. It is left out if there is no such place.
     pub fn label(&mut self, point: Point, text: &str, pen: Pen) {
         let ((x, y), text) = (self.pixel(point), pen.fit(text, 300.0));
         let (width, half) = (pen.width(&text), pen.size * 0.6);
-        let places = [0.0, -18.0, 18.0, -36.0, 36.0, -54.0, 54.0]
+        let places = [0.0, -18.0, 18.0, -36.0, 36.0, -54.0, 54.0, -72.0, 72.0, -90.0, 90.0]
             .into_iter()
             .flat_map(|rise: f64| [(x + 11.0, y + rise), (x - 11.0 - width, y + rise)]);
         let is_clear = |&[from, to]: &[Point; 2]| {

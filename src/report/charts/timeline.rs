@@ -80,7 +80,7 @@ fn usage(simulation: &Simulation) -> Chart {
         canvas.bottom += 8.0;
         let mut plot = Plot::new(&mut canvas, time_axis(&calendar.window, Millis::ZERO, end), y, 170.0);
         plot.area(high.into_iter().chain(steps(|all| all.p5).into_iter().rev()), band);
-        plot.line([(0.0, offered), (end.as_seconds(), offered)], INK, 1);
+        plot.level(offered, INK, 1);
         plot.line(steps(|all| all.mean), BLUE, 2);
     }
     canvas.finish("over-time")
@@ -103,9 +103,9 @@ fn lateness(simulation: &Simulation, sweep: &Sweep) -> Chart {
     canvas.bottom += 8.0;
     let x = Axis::around(format!("nodes in {}", pool.name), sweep.tried.keys().map(|&count| f64::from(count))).whole();
     let highest = sweep.tried.values().map(|lateness| lateness.worst).fold(2.0 * allowed, f64::max).max(0.01);
-    let level = [(x.least, 100.0 * allowed), (x.most, 100.0 * allowed)];
+
     let mut plot = Plot::new(&mut canvas, x, Axis::to("runs that are late, %", 104.0 * highest), 260.0);
-    plot.line(level, GREY, 2);
+    plot.level(100.0 * allowed, GREY, 2);
     for (&job, colour) in jobs.iter().zip(SERIES).rev() {
         let points = || sweep.tried.iter().map(|(&count, lateness)| (f64::from(count), 100.0 * lateness.by_job[job]));
         plot.line(points(), colour, 2);

@@ -1,0 +1,85 @@
+//! Seeded, made-up inputs.
+
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
+use serde_json::json;
+
+fn random() -> Xoshiro256PlusPlus {
+    Xoshiro256PlusPlus::seed_from_u64(1)
+}
+
+fn cluster(manager: &str, nodes: u32) -> String {
+    format!("manager = '{manager}'\n[[nodes]]\ncount = {nodes}\ncores = 32\nmemory = '128g'\nusable_memory = '118g'\n")
+}
+
+fn settings(executors: u32, cores: u32, gib: u32) -> String {
+    let all = executors * cores;
+    format!(
+        "conf.spark = {{ cores.max = {all}, executor = {{ instances = {executors}, cores = {cores}, memory = '{gib}g' }} }}\n"
+    )
+}
+
+pub fn mixed_jobs(nodes: u32, jobs: u32) -> String {
+    let random = &mut random();
+    let job = |_| {
+        format!(
+            "[[jobs]]\nweight = {}\nmemory_per_core = '{}g'\n",
+            random.random_range(1..4),
+            random.random_range(1..7)
+        )
+    };
+    cluster("yarn", nodes) + &(0..jobs).map(job).collect::<String>()
+}
+
+/// Three jobs that take four fifths of the cores, and how many containers they have.
+pub fn nearly_full(manager: &str, nodes: u32) -> (String, u32) {
+    let jobs = [(5, 14), (4, 8), (3, 12)].map(|(cores, gib)| format!("[[jobs]]\n{}", settings(2 * nodes, cores, gib)));
+    (cluster(manager, nodes) + &jobs.concat(), 3 * (2 * nodes + 1))
+}
+
+/// Up to 12 nodes and 3 jobs, of which some are open-ended and some do not fit.
+pub fn everyday_batch(scenarios: u32) -> String {
+    let random = &mut random();
+    let mut sheet = "scenario,manager,nodes,node_cores,node_memory,job,total_cores,memory_per_core\n".to_owned();
+    for scenario in 0..scenarios {
+        let (manager, cores) = (super::MANAGERS.choose(random).unwrap(), *[8, 16, 32, 48].choose(random).unwrap());
+        let (nodes, gib, jobs) =
+            (random.random_range(2..=12), cores << random.random_range(2..4), random.random_range(1..=3));
+        for job in 0..jobs {
+            let wanted = (nodes * cores * random.random_range(30..85) / 100 / jobs).max(1);
+            let total = [format!("{wanted}"), format!("{}..", wanted / 2 + 1), format!("{}..{wanted}", wanted / 2 + 1)];
+            let (total, heap) = (total.choose(random).unwrap(), random.random_range(1..6));
+            sheet += &format!("s{scenario},{manager},{nodes},{cores},{gib}g,j{job},{total},{heap}g\n");
+        }
+    }
+    sheet
+}
+
+/// A log's start, and a megabyte of the ends of tasks, which are nearly all of a real log and are all parsed.
+pub fn event_log() -> (String, String) {
+    let random = &mut random();
+    let start = json!({ "Event": "SparkListenerApplicationStart", "App Name": "bench", "Timestamp": 0 });
+    let mut tasks = String::new();
+    while tasks.len() < 1_000_000 {
+        let counter = |id| {
+            let (name, update) = (format!("internal.metrics.counter{id}"), random.random_range(0..100_000));
+            json!({ "ID": id, "Name": name, "Update": update, "Value": 7 * update, "Internal": true, "Count Failed Values": true })
+        };
+        let info = json!({ "Executor ID": "7", "Accumulables": (0..25).map(counter).collect::<Vec<_>>() });
+        let memory = json!({ "JVMHeapMemory": random.random_range(0..1 << 30), "JVMOffHeapMemory": 1 << 27 });
+        tasks += &format!(
+            "{}\n",
+            json!({ "Event": "SparkListenerTaskEnd", "Task Info": info, "Task Executor Metrics": memory })
+        );
+    }
+    (format!("{start}\n"), tasks)
+}
+
+/// Ten jobs of ten executors, a run every six seconds between them, on nodes that are about 85% full.
+pub fn busy_week(manager: &str) -> String {
+    let job = |index: u32| {
+        format!("[[jobs]]\nschedule = '@every 1m'\nduration = '10m..54m'\n{}", settings(10, 3 + index % 3, 8 + index))
+    };
+    cluster(manager, 500) + &(0..10).map(job).collect::<String>()
+}

@@ -1,0 +1,189 @@
+//! Times the binary as a whole process, and prints the tables of `docs/performance.md`.
+//!
+//! `cargo bench` runs every group, and `cargo bench -- limits batch` only those.
+
+mod inputs;
+mod measure;
+
+use std::path::{Path, PathBuf};
+
+use measure::{Bench, number};
+
+const LIMIT_ONLY: &str = "--json --confidence 0 --tolerance 0 --candidates 1";
+const TIERS: [&str; 6] = ["small", "uneven", "medium", "large", "fleet", "hard"];
+const MANAGERS: [&str; 3] = ["yarn", "kubernetes", "standalone"];
+const PEER_SECONDS: &str = "30";
+
+fn main() {
+    type Group = fn(&Bench);
+    let groups: [(&str, Group); 8] = [
+        ("limits", limits),
+        ("peer", peer),
+        ("plans", plans),
+        ("growth", growth),
+        ("placements", placements),
+        ("batch", batch),
+        ("logs", logs),
+        ("simulate", simulate),
+    ];
+    let (flags, wanted): (Vec<String>, Vec<String>) = std::env::args().skip(1).partition(|word| word.starts_with('-'));
+    // `cargo test --all-targets` runs this too, unoptimised and without the flag.
+    let is_wanted =
+        |name: &str| flags.contains(&"--bench".into()) && (wanted.is_empty() || wanted.contains(&name.into()));
+    for (name, group) in groups.into_iter().filter(|(name, _)| is_wanted(name)) {
+        println!("\n## {name}\n");
+        group(&Bench::new());
+    }
+}
+
+fn scenarios(tier: &str) -> Vec<PathBuf> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/scenarios").read_dir().unwrap();
+    let mut paths: Vec<PathBuf> =
+        folder.map(|entry| entry.unwrap().path()).filter(|path| name(path).starts_with(tier)).collect();
+    paths.sort();
+    paths
+}
+
+fn name(path: &Path) -> String {
+    path.file_stem().unwrap().display().to_string()
+}
+
+fn header(titles: &str) {
+    println!("| {titles} |\n|{}", "---|".repeat(titles.split('|').count()));
+}
+
+fn range(mut values: Vec<f64>, decimals: usize) -> String {
+    values.sort_by(f64::total_cmp);
+    values
+        .first()
+        .zip(values.last())
+        .map_or("-".into(), |(least, most)| format!("{least:.decimals$} to {most:.decimals$}"))
+}
+
+fn limits(bench: &Bench) {
+    header("tier | proven | widest gap | ms, each scenario");
+    for tier in TIERS {
+        let runs: Vec<_> = scenarios(tier).iter().map(|path| bench.time(&format!("plan {LIMIT_ONLY}"), path)).collect();
+        let limits: Vec<_> = runs.iter().map(|run| run.json()["limit"].take()).collect();
+        let proven = limits.iter().filter(|limit| limit["proven"] == true).count();
+        let gap = limits
+            .iter()
+            .map(|limit| (number(&limit["bound"]) / number(&limit["value"]) - 1.0).abs())
+            .fold(0.0, f64::max);
+        let times: Vec<String> = runs.iter().map(|run| format!("{:.0}", run.seconds * 1000.0)).collect();
+        println!("| {tier} | {proven} of {} | {:.2}% | {} |", runs.len(), gap * 100.0, times.join(", "));
+    }
+}
+
+/// `SPARKFIT_PEER` is a program that takes a scenario and a time limit, and prints JSON with `seconds` and `proven`.
+fn peer(bench: &Bench) {
+    let Ok(peer) = std::env::var("SPARKFIT_PEER") else { return println!("Skipped: SPARKFIT_PEER is not set.") };
+    let peer = shell_words::split(&peer).unwrap();
+    header("scenario | sparkfit, ms | CP-SAT, s | ratio");
+    for path in scenarios("medium") {
+        let ours = bench.time(&format!("plan {LIMIT_ONLY}"), &path).seconds;
+        let output =
+            std::process::Command::new(&peer[0]).args(&peer[1..]).arg(&path).arg(PEER_SECONDS).output().unwrap();
+        let theirs: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+        let (seconds, (note, more)) =
+            (number(&theirs["seconds"]), if theirs["proven"] == true { ("", "") } else { (", unproven", "over ") });
+        println!("| {} | {:.1} | {seconds:.1}{note} | {more}{:.0} |", name(&path), ours * 1000.0, seconds / ours);
+    }
+}
+
+fn plans(bench: &Bench) {
+    header("tier | s | peak MB | two threads over one | share, of the limit | nodes, of the limit");
+    for tier in TIERS {
+        let (mut seconds, mut peak, mut gains, mut shares, mut nodes) = (vec![], 0, vec![], vec![], vec![]);
+        for path in scenarios(tier) {
+            let run = bench.time("plan --json --threads 2", &path);
+            if run.seconds > 1.0 {
+                let alone = bench.time("plan --json --threads 1", &path);
+                assert!(alone.printed == run.printed, "{} depends on the threads", name(&path));
+                gains.push(alone.seconds / run.seconds);
+            }
+            let plan = run.json();
+            let part = (plan["fits"] == true)
+                .then(|| number(&plan["candidates"][0]["value"]) / number(&plan["limit"]["value"]));
+            if plan["limit"]["objective"] == "share" {
+                shares.extend(part)
+            } else {
+                nodes.extend(part)
+            }
+            seconds.push(run.seconds);
+            peak = run.peak_mb.max(peak);
+        }
+        println!(
+            "| {tier} | {} | {peak} | {} | {} | {} |",
+            range(seconds, 2),
+            range(gains, 1),
+            range(shares, 2),
+            range(nodes, 2)
+        );
+    }
+}
+
+fn growth(bench: &Bench) {
+    header("nodes | jobs | limit, ms | default plan, s");
+    for (nodes, jobs) in [(30, 10), (300, 10), (3000, 10), (300, 100), (3000, 100)] {
+        let path = bench.file("growth.toml", inputs::mixed_jobs(nodes, jobs));
+        let [limit, plan] = [LIMIT_ONLY, "--json"].map(|flags| bench.time(&format!("plan {flags}"), &path).seconds);
+        println!("| {nodes} | {jobs} | {:.0} | {plan:.2} |", limit * 1000.0);
+    }
+}
+
+fn placements(bench: &Bench) {
+    header("million placements a second | 12 nodes | 120 | 1,200 | 12,000");
+    for manager in MANAGERS {
+        let rate = |nodes: u32| {
+            let (text, containers) = inputs::nearly_full(manager, nodes);
+            let trials = 20_000_000 / containers;
+            let command = format!("check --json --threads 1 --effort 10000 --arrival staggered --trials {trials}");
+            let run = bench.time(&command, &bench.file("full.toml", text));
+            assert_eq!([number(&run.json()["landing"]), number(&run.json()["trials"])], [1.0, trials.into()]);
+            format!("{:.1}", f64::from(trials * containers) / run.seconds / 1e6)
+        };
+        println!("| {manager} | {} |", [12, 120, 1200, 12_000].map(rate).join(" | "));
+    }
+}
+
+fn batch(bench: &Bench) {
+    header("scenarios | s | peak MB");
+    for scenarios in [10_000, 100_000] {
+        let run = bench.time("batch --threads 2", &bench.file("batch.csv", inputs::everyday_batch(scenarios)));
+        println!("| {scenarios} | {:.1} | {} |", run.seconds, run.peak_mb);
+    }
+}
+
+fn logs(bench: &Bench) {
+    header("event log | MB of JSON | MB/s on one core | peak MB");
+    let (start, tasks) = inputs::event_log();
+    let zstd =
+        |text: &str| ruzstd::encoding::compress_to_vec(text.as_bytes(), ruzstd::encoding::CompressionLevel::Fastest);
+    for (codec, start, part) in
+        [("plain", start.clone().into(), tasks.clone().into()), ("zstd", zstd(&start), zstd(&tasks))]
+    {
+        for parts in [40, 400] {
+            let path = bench.file("log", [start.clone(), part.repeat(parts)].concat());
+            let (run, megabytes) =
+                (bench.time("import --threads 1 --nodes 6x16x64g", &path), (parts * tasks.len()) as f64 / 1e6);
+            println!("| {codec} | {megabytes:.0} | {:.0} | {} |", megabytes / run.seconds, run.peak_mb);
+        }
+    }
+}
+
+fn simulate(bench: &Bench) {
+    header("s a trial, on 500 nodes | 100,000 runs | 1,000,000");
+    for manager in MANAGERS {
+        let path = bench.file("busy.toml", inputs::busy_week(manager));
+        let seconds = |runs: u32| {
+            let run = bench.time(&format!("simulate --json --threads 1 --trials 1 --for {}s", runs * 6), &path);
+            assert_eq!(
+                run.json()["jobs"].as_array().unwrap().iter().map(|job| number(&job["runs"])).sum::<f64>(),
+                runs.into()
+            );
+            format!("{:.2}", run.seconds)
+        };
+        println!("| {manager} | {} |", [100_000, 1_000_000].map(seconds).join(" | "));
+    }
+}

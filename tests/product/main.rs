@@ -1,0 +1,16 @@
+//! The product as its users meet it: the binary, the library and the files that they write.
+
+mod bad_input;
+mod batch;
+mod brute_force;
+mod check;
+mod compare;
+mod diff;
+mod event_logs;
+mod files;
+mod import;
+mod manual;
+mod plan;
+mod recordings;
+mod simulate;
+mod support;
