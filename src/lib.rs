@@ -46,3 +46,7 @@ pub use cli::run;
 pub use input::{InputError, InputErrors};
 pub use plan::{Plan, plan};
 pub use scenario::Scenario;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;

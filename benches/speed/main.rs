@@ -140,7 +140,7 @@ fn placements(bench: &Bench) {
             let trials = 20_000_000 / containers;
             let command = format!("check --json --threads 1 --effort 10000 --arrival staggered --trials {trials}");
             let run = bench.time(&command, &bench.file("full.toml", text));
-            assert_eq!([number(&run.json()["landing"]), number(&run.json()["trials"])], [1.0, trials.into()]);
+            assert_eq!([number(&run.json()["landing"]), number(&run.json()["trials"])], [1.0, f64::from(trials)]);
             format!("{:.1}", f64::from(trials * containers) / run.seconds / 1e6)
         };
         println!("| {manager} | {} |", [12, 120, 1200, 12_000].map(rate).join(" | "));
@@ -180,7 +180,7 @@ fn simulate(bench: &Bench) {
             let run = bench.time(&format!("simulate --json --threads 1 --trials 1 --for {}s", runs * 6), &path);
             assert_eq!(
                 run.json()["jobs"].as_array().unwrap().iter().map(|job| number(&job["runs"])).sum::<f64>(),
-                runs.into()
+                f64::from(runs)
             );
             format!("{:.2}", run.seconds)
         };

@@ -61,9 +61,9 @@ pub fn against_limit(plan: &Plan) -> Option<String> {
     let (ours, best) = (first.map(|first| first.value), value(limit.value));
     Some(match (limit.objective, ours) {
         (Objective::Nodes, Some(ours)) => {
-            format!("the tightest packing takes {best} nodes ({proof}); this plan takes {}", value(ours))
+            format!("the tightest packing takes {} ({proof}); this plan takes {}", count(best, "node"), value(ours))
         }
-        (Objective::Nodes, None) => format!("the tightest packing takes {best} nodes ({proof})"),
+        (Objective::Nodes, None) => format!("the tightest packing takes {} ({proof})", count(best, "node")),
         (Objective::Share, ours) => {
             let part = |ours: Value| {
                 format!("; this plan gives {} ({})", value(ours), percent(ours.as_f64() / limit.value.as_f64()))

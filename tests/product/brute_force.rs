@@ -186,7 +186,11 @@ proptest! {
                 let (low, high) = if objective == "share" { (value, bound) } else { (bound, value) };
                 prop_assert!(low <= optimum + 1e-9 && optimum <= high + 1e-9, "{low}, {optimum}, {high}");
             }
-            Some(_) => prop_assert_eq!(&answer["limit"]["proven"], false),
+            // It could not tell that every job can have its most, so its bound on the share must allow that.
+Some(_) => {
+                let full = case.jobs.iter().map(|job| f64::from(job.most.unwrap()) / f64::from(job.weight)).fold(0.0, f64::max);
+                prop_assert!(answer["limit"]["objective"] == "share" && number(&answer["limit"]["bound"]) >= full - 1e-9);
+            }
         }
     }
 

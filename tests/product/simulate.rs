@@ -54,14 +54,17 @@ fn a_run_progresses_in_proportion_to_its_executors_on_every_manager() {
     // b has 1 of its 4 executors for 100 s, which does a quarter of its work. c came last, and waits for both.
     let trace = "job,submitted,duration\na,0,100\nb,0,100\nc,0,10\n";
     for manager in ["yarn", "kubernetes", "standalone"] {
-        let text = [slots(manager, 4), job("a", 3, ""), job("b", 4, ""), job("c", 1, "")].concat();
+        let masters = "[[nodes]]\nname = 'masters'\ncount = 1\ncores = 4\nmemory = '16g'\n";
+        let jobs =
+            [("a", 3), ("b", 4), ("c", 1)].map(|(name, executors)| job(name, executors, "driver_pools = ['masters']"));
+        let text = slots(manager, 4) + masters + &jobs.concat();
         assert_eq!(longest(&simulate(&text, trace, "")), json!([[0, 100], [0, 175], [175, 10]]), "{manager}");
     }
 }
 
 #[test]
 fn a_trace_is_read_in_seconds_or_timestamps_and_ties_keep_their_order() {
-    let text = [slots("yarn", 1), job("a", 1, ""), job("b", 1, "")].concat();
+    let text = [slots("kubernetes", 1), job("a", 1, ""), job("b", 1, "")].concat();
     let traces = [
         "job,submitted,duration\nb,60,90\na,60,30\n",
         "Runs\nJob;Submitted;Duration (min)\nb;2026-03-01 10:00;1,5\n\na;2026-03-01T10:00:00Z;0,5\n",
@@ -114,7 +117,7 @@ fn dynamic_allocation_grows_only_after_others_have_their_minimum() {
     let dynamic =
         job("elastic", 1, "") + "spark.dynamicAllocation = { enabled = true, minExecutors = 1, maxExecutors = 4 }\n";
     let ran = simulate(
-        &[slots("yarn", 4), dynamic, job("fixed", 2, "")].concat(),
+        &[slots("kubernetes", 4), dynamic, job("fixed", 2, "")].concat(),
         "job,submitted,duration\nelastic,0,100\nfixed,0,100\n",
         "",
     );
@@ -144,7 +147,7 @@ fn a_lost_executor_slows_a_run_and_a_lost_driver_restarts_it() {
 
 #[test]
 fn the_fewest_nodes_meet_the_deadlines_and_one_fewer_does_not() {
-    let text = |nodes| slots("yarn", nodes) + &job("a", 12, "duration = '1h'\ndeadline = '2h'");
+    let text = |nodes| slots("kubernetes", nodes) + &job("a", 12, "duration = '1h'\ndeadline = '2h'");
     for today in [2, 6, 40] {
         assert_eq!(simulate(&text(today), "", "--min-nodes").json()["min_nodes"], 6);
     }
@@ -167,7 +170,7 @@ fn jobs_without_settings_run_with_the_plans_split_and_planned_does_so_for_all() 
 
 #[test]
 fn the_busiest_moment_is_a_scenario_for_plan() {
-    let text = [slots("yarn", 9), job("a", 2, ""), job("b", 3, ""), job("idle", 1, "")].concat();
+    let text = [slots("kubernetes", 9), job("a", 2, ""), job("b", 3, ""), job("idle", 1, "")].concat();
     let desk = Desk::with(&[
         ("day.toml", &text),
         ("runs.csv", "job,submitted,duration\nidle,0,10\na,0,100\na,10,100\nb,50,10\n"),
