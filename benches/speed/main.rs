@@ -16,10 +16,11 @@ const PEER_SECONDS: &str = "30";
 
 fn main() {
     type Group = fn(&Bench);
-    let groups: [(&str, Group); 8] = [
+    let groups: [(&str, Group); 9] = [
         ("limits", limits),
         ("peer", peer),
         ("plans", plans),
+        ("values", values),
         ("growth", growth),
         ("placements", placements),
         ("batch", batch),
@@ -92,9 +93,9 @@ fn peer(bench: &Bench) {
 }
 
 fn plans(bench: &Bench) {
-    header("tier | s | peak MB | two threads over one | share, of the limit | nodes, of the limit");
+    header("tier | s | peak MB | two threads over one");
     for tier in TIERS {
-        let (mut seconds, mut peak, mut gains, mut shares, mut nodes) = (vec![], 0, vec![], vec![], vec![]);
+        let (mut seconds, mut peak, mut gains) = (vec![], 0, vec![]);
         for path in scenarios(tier) {
             let run = bench.time("plan --json --threads 2", &path);
             if run.seconds > 1.0 {
@@ -102,24 +103,33 @@ fn plans(bench: &Bench) {
                 assert!(alone.printed == run.printed, "{} depends on the threads", name(&path));
                 gains.push(alone.seconds / run.seconds);
             }
-            let plan = run.json();
-            let part = (plan["fits"] == true)
-                .then(|| number(&plan["candidates"][0]["value"]) / number(&plan["limit"]["value"]));
-            if plan["limit"]["objective"] == "share" {
-                shares.extend(part)
-            } else {
-                nodes.extend(part)
-            }
             seconds.push(run.seconds);
             peak = run.peak_mb.max(peak);
         }
-        println!(
-            "| {tier} | {} | {peak} | {} | {} | {} |",
-            range(seconds, 2),
-            range(gains, 1),
-            range(shares, 2),
-            range(nodes, 2)
-        );
+        println!("| {tier} | {} | {peak} | {} |", range(seconds, 2), range(gains, 1));
+    }
+}
+
+fn values(bench: &Bench) {
+    header("tier | share | at tolerance 0 | nodes | at tolerance 0 | nothing lands");
+    for tier in TIERS {
+        let [usual, strict] = ["0.1", "0"].map(|tolerance| {
+            let plan = |path: &PathBuf| {
+                bench.time(&format!("plan --json --candidates 1 --tolerance {tolerance}"), path).json()
+            };
+            scenarios(tier).iter().map(plan).collect::<Vec<_>>()
+        });
+        let parts = |plans: &[serde_json::Value], objective: &str| {
+            let fitting = plans.iter().filter(|plan| plan["fits"] == true && plan["limit"]["objective"] == objective);
+            range(
+                fitting.map(|plan| number(&plan["candidates"][0]["value"]) / number(&plan["limit"]["value"])).collect(),
+                2,
+            )
+        };
+        let cells =
+            ["share", "nodes"].map(|objective| format!("{} | {}", parts(&usual, objective), parts(&strict, objective)));
+        let misfits = usual.iter().filter(|plan| plan["fits"] == false).count();
+        println!("| {tier} | {} | {misfits} of {} |", cells.join(" | "), usual.len());
     }
 }
 

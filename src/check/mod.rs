@@ -50,6 +50,13 @@ impl Check {
         self.at_most.as_ref().or(self.landing.as_ref())
     }
 
+    /// Whether the one trial that is accounted for left some job without what it asks for.
+    pub(crate) fn outcome_is_short(&self) -> bool {
+        let is_short =
+            |(index, got): (usize, &Allocation)| self.asked(index).is_some_and(|asked| got.executors < asked);
+        self.landing.is_some() && self.outcome.iter().flat_map(|outcome| outcome.jobs.iter().enumerate()).any(is_short)
+    }
+
     /// The executors that the job asks for at most. `None` where that is all the room that there is.
     pub(crate) fn asked(&self, job: usize) -> Option<u32> {
         self.demands[job].today.executors.most.filter(|_| !self.demands[job].grows())

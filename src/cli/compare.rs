@@ -55,7 +55,7 @@ struct TermsArgs {
     /// What the data centre draws for each watt that a node does
     #[arg(long, value_name = "FACTOR", default_value = "1.5", value_parser = |text: &str| number(text, 1.0, 10.0))]
     pue: f64,
-    /// eks, gke or aks, for options that state no reserve [default: that of the scenario's first pool]
+    /// eks, gke or aks, for options that state no reserve [default: that of the scenario's largest pool]
     #[arg(long, value_name = "PLATFORM", value_parser = platform)]
     reserve: Option<Platform>,
     /// Only options whose names match, such as 'm7*'; repeat it, or put commas between patterns
@@ -69,7 +69,7 @@ struct TermsArgs {
 pub fn compare(args: &CompareArgs) -> Result<Verdict, Failure> {
     let (scenario, has_cluster) = args.workload()?;
     let asked = &args.terms;
-    let today = &scenario.pools[0];
+    let today = &scenario.pools[scenario.main_pool()];
     let reserve = asked.reserve.map_or(today.reserve.generalised(today.physical), Platform::reserve);
     let bytes = load::read_bytes(&args.hardware, MAX_SHEET_BYTES)?;
     let Catalogue { mut options, currency, warnings } =

@@ -55,6 +55,13 @@ pub struct SimulateArgs {
 pub fn simulate(args: &SimulateArgs) -> Result<Verdict, Failure> {
     let (form, name) = (args.scenario.form(&args.search)?, args.scenario.name());
     let mut scenario = form.clone().validate()?;
+    if args.min_nodes && scenario.jobs.iter().all(|job| job.timing.deadline.is_none()) {
+        return Err(InputError::at(
+            &load::flag("min_nodes"),
+            "has no deadline to meet; add deadline = \"4h\" to a job",
+        )
+        .into());
+    }
     let start =
         args.start.as_deref().map(|text| flag("start", text).parse(|text| time::moment(text, &scenario.timezone)));
     let calendar = match &args.trace {

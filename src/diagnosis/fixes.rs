@@ -5,7 +5,8 @@ use super::refusal::largest_heap;
 use crate::bisect::{Integers, Scale};
 use crate::container;
 use crate::landing::{Experiment, Stream, Tally, Workload, allowed_failures};
-use crate::scenario::MAX_NODES;
+use crate::scenario::{MAX_NODES, Property, Setting, Stated};
+use crate::units::Mib;
 use crate::words;
 
 /// Each change is tried on the trials that this much work pays for.
@@ -46,7 +47,19 @@ pub fn for_job(shortfall: &Shortfall<'_>, job: usize) -> Option<String> {
     });
     let by_count =
         count.map(|count| format!("ask for {}", words::count(count, if app.grows { "core" } else { "executor" })));
-    let fixes: Vec<String> = by_heap.into_iter().chain(by_count).collect();
+    let mut fixes: Vec<String> = by_heap.into_iter().chain(by_count).collect();
+    if let Some(driver) = jobs[job].driver.filter(|_| fixes.is_empty() && scenario.jobs[job].cluster_mode()) {
+        let starts_with = |heap: Mib| {
+            let mut changed = scenario.jobs[job].clone();
+            changed.conf.set(Property::DriverMemory, Stated { text: heap.to_string(), setting: Setting::Size(heap) });
+            container::driver(scenario, &changed).is_some_and(|driver| {
+                starts(&experiment.workload.with_driver(job, driver.shape(&changed.driver_pools)))
+            })
+        };
+        fixes.extend(
+            largest_heap(driver.heap, starts_with).map(|heap| format!("a {heap} heap for its driver starts it all")),
+        );
+    }
     (!fixes.is_empty()).then(|| format!("Fix: {}", fixes.join(", or ")))
 }
 

@@ -24,7 +24,8 @@ pub fn fails_to_start(scenario: &Scenario, job: &Job) -> Option<Problem> {
     let message = [Property::ExecutorMemory, Property::DriverMemory].into_iter().find_map(|property| {
         let (name, text, heap) = (property.name(), job.conf.text(property)?, job.conf.size(property)?);
         if scenario.manager != Manager::Standalone && text.bytes().all(|byte| byte.is_ascii_digit()) {
-            Some(format!("{name}={text} has no unit: it sizes the container as MiB, but Spark's start-up reads bytes; write {heap}"))
+            let meant = if heap < MIN_HEAP { format!("{text}g") } else { heap.to_string() };
+            Some(format!("{name}={text} has no unit: it sizes the container as MiB, but Spark's start-up reads bytes; write {meant}"))
         } else {
             (heap < MIN_HEAP).then(|| format!("{name}={text} is under the {MIN_HEAP} that Spark needs to start; give at least that"))
         }

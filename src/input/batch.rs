@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use super::Origin;
+use super::error::{excerpt, nearest};
 use super::form::Value;
 use super::keys::{JOB, POOL, SEARCH, TOP, Takes};
 use super::sheet::{Column, Layout, Quantity, Sheet};
@@ -85,6 +87,19 @@ impl BatchSheet {
         for row in rows {
             pool = form.pool_of(&row, pool);
             form.add_row(row, pool);
+        }
+        let above = place.checked_sub(1).map(|above| self.scenarios[above].0.as_str());
+        let meant =
+            nearest(name, above, 2).map(|above| format!(", or did you mean the scenario \"{}\"?", excerpt(above)));
+        for (pool, (column, key)) in
+            form.pools.iter().flat_map(|pool| POOL_COLUMNS[1..].iter().map(move |column| (pool, column)))
+        {
+            let origin = Origin { column: Some((*column).into()), ..pool.origin.clone() };
+            let message = format!(
+                "is blank in the first row of its scenario or pool; fill it in{}",
+                meant.as_deref().unwrap_or_default()
+            );
+            form.errors.extend((!pool.has(key)).then(|| InputError::at(&origin, message).of_key(key)));
         }
         form
     }

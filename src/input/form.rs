@@ -156,7 +156,9 @@ impl Findings {
     ) -> Option<T> {
         // A misspelling is one fault, and is reported as an unknown key.
         let misspelt = || table.fields.iter().any(|field| section.nearest(&field.key) == Some(key));
-        if !table.has(key) && !misspelt() {
+        let is_reported =
+            || self.errors.iter().any(|error| (error.key(), error.line()) == (Some(key), table.origin.line));
+        if !table.has(key) && !misspelt() && !is_reported() {
             let example = section.key(key).map_or("", |key| key.example);
             self.errors.push(table.error(key, format!("is missing from {}; add {key} = {example}", section.title)));
         }

@@ -6,7 +6,7 @@ use super::form::Findings;
 use super::pools::Node;
 use super::sheet::{Column, Layout, Period, Quantity, Sheet};
 use super::{InputError, InputErrors, Table, values};
-use crate::problem::Problem;
+use crate::problem::{Code, Problem};
 use crate::purchase::{Hardware, Prices};
 use crate::scenario::{Kept, Manager, Platform, Reserve};
 use crate::units::{Mib, Millicores};
@@ -81,7 +81,12 @@ impl Catalogue {
         if !findings.errors.is_empty() {
             return Err(InputErrors::new(findings.errors));
         }
-        Ok(Self { options, currency: currencies.first().copied().unwrap_or_default(), warnings: sheet.warnings })
+        let unused =
+            reserve != Platform::Eks.reserve() && sheet.cell(&sheet.rows[0], "karpenter_allocatable_mib").is_some();
+        let message = format!("{}: its eks_max_pods and karpenter_* columns count only with --reserve eks", sheet.file);
+        let warnings =
+            sheet.warnings.into_iter().chain(unused.then(|| Problem::warning(Code::Ignored, message))).collect();
+        Ok(Self { options, currency: currencies.first().copied().unwrap_or_default(), warnings })
     }
 }
 

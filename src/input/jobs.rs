@@ -94,9 +94,14 @@ fn cores_today(today: &Today) -> Span<u32> {
     today.total_cores().map(|cores| cores.min(MAX_TOTAL_CORES))
 }
 
+/// With no size of its own, a standalone executor has its worker's part of the job's cores.
 fn heap_today(today: &Today, pools: &[Pool]) -> Span<HeapPerCore> {
-    let whole_worker = || pools.iter().map(|pool| pool.usable.cpu.as_cores() as u32).max().unwrap_or(1).max(1);
-    Span::exactly(HeapPerCore { heap: today.heap, cores: today.executor_cores.unwrap_or_else(whole_worker) })
+    let on_a_worker = || {
+        let whole = pools.iter().map(|pool| pool.usable.cpu.as_cores() as u32).max().unwrap_or(1);
+        let workers = pools.iter().map(|pool| pool.count).sum::<u32>().max(1);
+        today.executors.most.map_or(whole, |cores| cores.div_ceil(workers).min(whole)).max(1)
+    };
+    Span::exactly(HeapPerCore { heap: today.heap, cores: today.executor_cores.unwrap_or_else(on_a_worker) })
 }
 
 fn weight(text: &str) -> Read<Weight> {

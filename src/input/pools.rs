@@ -110,7 +110,13 @@ const MEMORY: Resource = Resource {
     usable_key: "usable_memory",
     node_manager: Property::YarnNodeMemory,
     node_manager_unit: 1,
-    read: |text| values::size(text).map(|size| size.0),
+    read: |text| match text.parse::<f64>() {
+        // A spreadsheet keeps 12.5% as 0.125.
+        Ok(part) if part > 0.0 && part < 1.0 => {
+            Err(format!("has no unit; write \"{}\" as text, or a size such as \"8g\"", words::percent(part)))
+        }
+        _ => values::size(text).map(|size| size.0),
+    },
     show: |mib| Mib(mib).to_string(),
 };
 

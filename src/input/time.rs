@@ -58,7 +58,7 @@ pub fn moment(text: &str, zone: &TimeZone) -> Read<Timestamp> {
         text.strip_suffix("GMT").or(text.strip_suffix("UTC")).map_or(text.into(), |rest| format!("{}Z", rest.trim()));
     let text = text.replacen('/', "-", if text.find('/') == Some(4) { 2 } else { 0 });
     let pieces = Pieces::parse(&text).map_err(
-        |_| "is not a time with the year first, the only order that cannot be misread; write \"2026-01-31 06:00\"",
+        |_| "is not a time that cannot be misread: year first, 24 hours, and any zone as an offset; write \"2026-01-31 18:00\"",
     )?;
     let civil = pieces.date().to_datetime(pieces.time().unwrap_or_default());
     let moment =
@@ -66,21 +66,27 @@ pub fn moment(text: &str, zone: &TimeZone) -> Read<Timestamp> {
     moment.ok().filter(|_| (1970..=4000).contains(&civil.year())).ok_or_else(|| "is not from 1970 to 4000".into())
 }
 
+/// As `20260131` and `2026013106` do.
+pub fn starts_with_a_date(digits: &str) -> bool {
+    digits
+        .get(..8)
+        .and_then(|day| day.parse::<jiff::civil::Date>().ok())
+        .is_some_and(|day| (1990..2100).contains(&day.year()))
+}
+
 pub fn timezone(text: &str) -> Read<TimeZone> {
     let zone = TimeZone::get(text).ok().filter(|zone| !zone.is_unknown());
     zone.ok_or_else(|| "is not a time zone; give a name such as \"UTC\" or \"Europe/Berlin\"".into())
 }
 
-fn schedule(text: &str) -> Read<Schedule> {
+pub fn schedule(text: &str) -> Read<Schedule> {
     if let Some(period) = text.strip_prefix("@every") {
         return positive_duration(period.trim()).map(Schedule::Every).map_err(|why| format!("has a period that {why}"));
     }
     // Six fields are Quartz's, whose weekdays are numbered from another day.
     let parser = CronParser::builder().seconds(Seconds::Disallowed).year(Year::Disallowed).sloppy_ranges(true).build();
     let cron = parser.parse(if text == "@midnight" { "@daily" } else { text });
-    cron.map(|cron| Schedule::Cron(Box::new(cron))).map_err(|why| {
-        format!("is not a schedule ({why}); write five cron fields, such as \"0 2 * * *\", or \"@every 15m\"")
-    })
+    cron.map(|cron| Schedule::Cron(Box::new(cron))).map_err(|_| "is not a schedule; write five cron fields (minute, hour, day, month, weekday) such as \"0 2 * * *\", or \"@every 15m\"".into())
 }
 
 pub fn read(table: &Table, job_names: &[String], findings: &mut Findings) -> Timing {

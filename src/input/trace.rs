@@ -81,12 +81,28 @@ impl Trace {
                 duration,
             }));
         }
+        let cells = || sheet.rows.iter().filter_map(|row| sheet.cell(row, "submitted"));
+        let first = sheet.table(&sheet.rows[0], &mut Vec::new());
+        let has_unit = first.get("submitted").is_some_and(|field| field.value.text().ends_with(char::is_alphabetic));
+        if !has_unit && (cells().all(is_packed_date) || cells().all(is_spreadsheet_date)) {
+            let message = "could be dates or seconds; write \"2026-01-31 06:00\", or head the column submitted_s";
+            findings.errors.push(first.error("submitted", message));
+        }
         if findings.errors.is_empty() {
             Ok(Self { runs, warnings: sheet.warnings })
         } else {
             Err(InputErrors::new(findings.errors))
         }
     }
+}
+
+fn is_packed_date(cell: &str) -> bool {
+    cell.bytes().all(|byte| byte.is_ascii_digit()) && time::starts_with_a_date(cell)
+}
+
+/// Days since 1900, of the years 2009 to 2036.
+fn is_spreadsheet_date(cell: &str) -> bool {
+    cell.replace(',', ".").parse().is_ok_and(|days: f64| (40_000.0..50_000.0).contains(&days))
 }
 
 fn duration(table: &Table, of_job: Option<Span<Millis>>, findings: &mut Findings) -> Option<Span<Millis>> {

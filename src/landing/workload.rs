@@ -56,6 +56,13 @@ impl Workload {
         changed
     }
 
+    pub fn with_driver(&self, job: usize, shape: Shape) -> Self {
+        let mut changed = self.clone();
+        changed.apps[job].driver = Some(changed.shapes.len());
+        changed.shapes.push(shape);
+        changed
+    }
+
     pub fn with_count(&self, job: usize, count: u32) -> Self {
         let mut changed = self.clone();
         (changed.apps[job].wanted, changed.apps[job].needed) = (count, count);

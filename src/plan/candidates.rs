@@ -176,7 +176,7 @@ fn recommended(climber: &Climber<'_>, draft: Draft) -> Option<Candidate> {
     let budget = &mut Budget::new(u64::MAX);
     let mut draft = climber.settle(draft, budget)?;
     for round in 0..ROUNDS {
-        let climber = Climber { judge: Judge { scenario, round }, ..*climber };
+        let climber = Climber { judge: Judge { round, ..Judge::new(scenario) }, ..*climber };
         if round > 0 && !climber.judge.accepts(&mut draft, Rigor::Confirm, budget) {
             draft = climber.retreat(&draft, budget)?;
         }

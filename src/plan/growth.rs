@@ -24,7 +24,8 @@ pub struct Growth {
 
 impl Growth {
     pub fn of(scenario: &Scenario, jobs: &[Allocation]) -> Self {
-        let (judge, nodes) = (Judge::new(scenario), scenario.node_counts());
+        // An estimate is not a recommendation, and a margin would only understate it.
+        let (judge, nodes) = (Judge { margin: 0, ..Judge::new(scenario) }, scenario.node_counts());
         let capacity = judge.capacity(&nodes);
         let furthest = |grown: &dyn Fn(usize, u64) -> u64| {
             let draft = |amount: u64| {

@@ -46,11 +46,13 @@ pub struct Judge<'a> {
     pub scenario: &'a Scenario,
     /// Each later round has other trials, and a wider margin.
     pub round: u32,
+    /// Standard deviations by which the first round must clear the confidence, so that fresh orders seldom disagree.
+    pub margin: u32,
 }
 
 impl<'a> Judge<'a> {
     pub fn new(scenario: &'a Scenario) -> Self {
-        Self { scenario, round: 0 }
+        Self { scenario, round: 0, margin: 2 }
     }
 
     /// The most that a draft on these nodes can hold in all, whichever spare nodes are lost.
@@ -99,11 +101,10 @@ impl<'a> Judge<'a> {
         passed
     }
 
-    /// Two standard deviations inside the confidence, so that fresh orders seldom disagree.
     fn allowed_failures(&self, trials: u32) -> u32 {
         let confidence = self.scenario.search.confidence;
         let deviation = (f64::from(trials) * confidence * (1.0 - confidence)).sqrt();
-        allowed_failures(confidence, trials).saturating_sub((f64::from(2 + self.round) * deviation) as u32)
+        allowed_failures(confidence, trials).saturating_sub((f64::from(self.margin + self.round) * deviation) as u32)
     }
 
     fn packs(&self, draft: &mut Draft, budget: &mut Budget) -> bool {

@@ -128,6 +128,9 @@ fn recommend_by(scenario: &Scenario, objectives: &[Objective], progress: &dyn Fn
         plan.problems.extend(first.landing.as_ref().and_then(|tally| diagnosis::fewer_trials(scenario, tally)));
         plan.problems.extend(diagnosis::low_heaps(scenario, &first.jobs));
     }
+    // Heaps are planned from today's, so a slip in those must not pass unseen.
+    let slips = scenario.jobs.iter().filter_map(|job| diagnosis::fails_to_start(scenario, job));
+    plan.problems.extend(slips.map(|slip| Problem { blocking: false, ..slip }));
     plan.problems.extend(diagnosis::advice(scenario));
     plan
 }

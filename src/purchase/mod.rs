@@ -168,6 +168,7 @@ fn warnings(scenario: &Scenario, terms: &Terms, offers: &[Offer]) -> Vec<Problem
                 && terms.power_price.is_some() != has_watts
         }
     };
+    let has_yearly_costs = offers.iter().any(|offer| offer.hardware.prices.yearly.is_some());
     let is_held = scenario.jobs.iter().any(|job| !job.pools.is_all() || !job.driver_pools.is_all());
     let mut warnings = crate::diagnosis::advice(scenario);
     warnings.retain(|warning| warning.code != Code::DefaultReserve);
@@ -181,6 +182,11 @@ fn warnings(scenario: &Scenario, terms: &Terms, offers: &[Offer]) -> Vec<Problem
             &|offer| is_burstable(&offer.hardware) && offer.total().is_some(),
             Code::Assumed,
             "priced as if every core ran flat out, which EC2's burstable types do only at extra cost; give core_speed, or --only '[!t]*'",
+        ),
+        about(
+            &|offer| is_owned(offer) && has_yearly_costs && offer.hardware.prices.yearly.is_none(),
+            Code::NoPrice,
+            "no yearly cost is given, so none is counted, unlike for other options",
         ),
         about(&unpowered(true), Code::NoPrice, "power is not counted; give --power-price"),
         about(&unpowered(false), Code::NoPrice, "power is not counted, as the sheet gives no watts"),

@@ -8,7 +8,7 @@ use super::{json, phrases, sheet};
 use crate::input::InputErrors;
 use crate::plan::Plan;
 use crate::problem::{Code, Problem};
-use crate::words::{count, decimal, percent};
+use crate::words::{self, count, decimal, percent};
 
 const ROWS_ON_A_SCREEN: usize = 8;
 const ROWS_ON_A_PAGE: usize = 100;
@@ -65,7 +65,8 @@ pub struct Fits {
     nodes: (u32, u32),
     landing: Option<f64>,
     pub shares: Shares,
-    has_default_reserve: bool,
+    /// The first of each kind.
+    warnings: Vec<Problem>,
 }
 
 impl Fits {
@@ -85,7 +86,7 @@ impl Summary {
                 nodes: (first.node_total(), plan.scenario.node_total()),
                 landing: first.landing.as_ref().map(|tally| tally.landing()),
                 shares: charts::shares(&first.account),
-                has_default_reserve: plan.problems.iter().any(|problem| problem.code == Code::DefaultReserve),
+                warnings: first_of_each_kind(plan.problems.iter()).cloned().collect(),
             }),
         };
         Self { name: name.to_owned(), outcome }
@@ -164,15 +165,15 @@ impl Batch {
         blocks
     }
 
+    /// Each kind once, with the first scenario that has it.
     fn warnings(&self) -> Block {
-        let on_default = self.fitting().filter(|(_, fits)| fits.has_default_reserve).count();
-        let message = format!(
-            "in {}, each node is assumed to keep back only 1g. Managed platforms keep back far more: add a usable_memory or \
-             a reserve column",
-            count(on_default, "scenario")
-        );
-        let reserve = (on_default > 0).then(|| Problem::warning(Code::DefaultReserve, message));
-        Block::Problems(self.warnings.iter().take(ROWS_ON_A_SCREEN).cloned().chain(reserve).collect())
+        let all = || self.fitting().flat_map(|(name, fits)| fits.warnings.iter().map(move |warning| (name, warning)));
+        let of_kind = |first: &Problem| {
+            let names = words::list(all().filter(|(_, warning)| warning.code == first.code).map(|(name, _)| name), 1);
+            Problem::warning(first.code, format!("{names}: {first}"))
+        };
+        let by_kind = first_of_each_kind(all().map(|(_, warning)| warning)).map(of_kind);
+        Block::Problems(self.warnings.iter().take(ROWS_ON_A_SCREEN).cloned().chain(by_kind).collect())
     }
 
     /// Faults go to standard error instead.
@@ -216,4 +217,13 @@ fn splits<'b>(scenarios: impl Iterator<Item = (&'b str, &'b Fits)>) -> Table {
         scenarios.map(row),
         usize::MAX,
     )
+}
+
+fn first_of_each_kind<'p>(problems: impl Iterator<Item = &'p Problem>) -> impl Iterator<Item = &'p Problem> {
+    let mut seen: Vec<Code> = Vec::new();
+    problems.filter(move |problem| {
+        let is_new = !seen.contains(&problem.code);
+        seen.extend(is_new.then_some(problem.code));
+        is_new
+    })
 }

@@ -28,7 +28,7 @@ pub fn page(check: &Check, charts: &[Chart]) -> Vec<Block> {
 fn findings(check: &Check, most: usize) -> Vec<Block> {
     let scenario = &check.scenario;
     let verdict = if check.fits() { "Fits" } else { "Does not fit" };
-    let at = if check.at_most.is_some() { " with dynamic allocation at its minimum" } else { "" };
+    let at = at_minimum(check);
     let text = match &check.landing {
         Some(tally) => format!("{verdict}{at}: {}.", phrases::landing(scenario, tally)),
         None => format!("{verdict}, by packing alone: at confidence 0 no scheduler was simulated."),
@@ -67,13 +67,29 @@ fn findings(check: &Check, most: usize) -> Vec<Block> {
     if let Some(outcome) = &check.outcome {
         let [cores, memory] = phrases::shares(&outcome.account);
         blocks.push(Block::facts([
+            ("Figures of", outcome_caveat(check)),
             ("Cores", Some(cores)),
             ("Memory", Some(memory)),
-            ("Binding", Some(phrases::binding(&outcome.account))),
+            (
+                "Binding",
+                (outcome.account.binding.is_some() || !check.outcome_is_short())
+                    .then(|| phrases::binding(&outcome.account)),
+            ),
         ]));
     }
     blocks.push(problems(false));
     blocks
+}
+
+pub fn at_minimum(check: &Check) -> &'static str {
+    if check.at_most.is_some() { " with dynamic allocation at its minimum" } else { "" }
+}
+
+/// What today's account is of, where that is not simply all that the jobs ask for.
+pub fn outcome_caveat(check: &Check) -> Option<String> {
+    let at = if check.at_most.is_some() { " with dynamic allocation at its maximum" } else { "" };
+    let short = if check.outcome_is_short() { ", which leaves containers pending" } else { "" };
+    (check.at_most.is_some() || check.outcome_is_short()).then(|| format!("one submit order{at}{short}"))
 }
 
 /// What a job asks for today: `29 × 5 cores × 16g`.

@@ -43,7 +43,7 @@ pub fn splits(jobs: &[Allocation]) -> String {
     }
     let executors: u64 = jobs.iter().map(|got| u64::from(got.executors)).sum();
     let cores: u64 = jobs.iter().map(Allocation::cores).sum();
-    format!("{executors} of {}c on average", decimal(cores as f64 / executors as f64))
+    format!("{executors} executors of about {}c", decimal(cores as f64 / executors as f64))
 }
 
 pub fn objective(objective: Objective) -> &'static str {
@@ -131,7 +131,7 @@ pub fn growth(plan: &Plan) -> Option<String> {
     let alone: Vec<String> = alone.map(|(job, more)| format!("{} +{more}", job.name)).collect();
     Some(match alone.is_empty() || plan.scenario.jobs.len() == 1 {
         true => together,
-        false => format!("{together}; or, in executors, one of {}", words::list(alone, 6)),
+        false => format!("{together}; one job alone could add executors: {}", words::list(alone, 6)),
     })
 }
 

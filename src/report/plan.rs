@@ -10,6 +10,7 @@ use crate::plan::{Candidate, Objective, Plan};
 use crate::words::{count, percent};
 
 const JOBS_ON_A_SCREEN: usize = 20;
+const JOBS_BEFORE_THE_CHARTS: usize = 40;
 const RUNNERS_UP_ON_A_SCREEN: usize = 4;
 /// Runners-up have their charts on the page until those pass this many bytes. All are in the files.
 const PAGE_CHART_BYTES: usize = 2_500_000;
@@ -37,10 +38,18 @@ pub fn page(plan: &Plan, charts: &charts::PlanCharts) -> Vec<Block> {
     let mut blocks = verdict(plan);
     if let (Some(first), Some([account, map])) = (plan.candidates.first(), charts.by_candidate.first()) {
         blocks.extend([facts(plan, first), warnings(plan)]);
-        blocks.extend(today(plan, first, usize::MAX));
-        blocks.push(Block::heading(if plan.fits() { "Proposed" } else { "What came nearest" }));
-        blocks.push(jobs(plan, first, usize::MAX));
-        blocks.extend(settings(plan, first, usize::MAX));
+        let by_job = |most| {
+            let heading = Block::heading(if plan.fits() { "Proposed" } else { "What came nearest" });
+            today(plan, first, most)
+                .into_iter()
+                .chain([heading, jobs(plan, first, most)])
+                .chain(settings(plan, first, most))
+        };
+        blocks.extend(by_job(JOBS_BEFORE_THE_CHARTS));
+        if first.jobs.len() > JOBS_BEFORE_THE_CHARTS {
+            let summary = format!("All {} jobs, with their flags", first.jobs.len());
+            blocks.push(Block::Folded { summary, blocks: by_job(usize::MAX).collect() });
+        }
         blocks.extend([Block::heading("Where the cores and memory go"), Block::Chart(account.clone())]);
         blocks.extend([Block::heading("The nodes"), Block::Chart(map.clone()), Block::heading("Every candidate")]);
         blocks.extend(charts.overviews.iter().cloned().map(Block::Chart));
@@ -126,22 +135,15 @@ fn settings(plan: &Plan, candidate: &Candidate, most: usize) -> Vec<Block> {
     if candidate.loss.is_some() {
         return Vec::new();
     }
-    let mut blocks = vec![Block::heading("Flags for spark-submit"), flags(plan, candidate, most)];
-    if !plan.yarn_settings.is_empty() {
-        let short = |value: &str| {
-            if value.starts_with("org.") {
-                value.rsplit('.').next().unwrap_or(value).to_owned()
-            } else {
-                value.to_owned()
-            }
-        };
-        let rows = plan
-            .yarn_settings
-            .iter()
-            .map(|setting| vec![setting.name.to_owned(), short(&setting.value), setting.stock.clone()]);
-        blocks.push(Block::Table(Table::new(&["YARN must have", "value", "stock"], rows, usize::MAX)));
-    }
-    blocks
+    vec![Block::heading("Flags for spark-submit"), flags(plan, candidate, most), yarn_settings(plan)]
+}
+
+pub fn yarn_settings(plan: &Plan) -> Block {
+    let row = |setting: &crate::diagnosis::YarnSetting| {
+        let class = setting.value.strip_prefix("org.").and_then(|class| class.rsplit('.').next());
+        vec![setting.name.to_owned(), class.unwrap_or(&setting.value).to_owned(), setting.stock.clone()]
+    };
+    Block::Table(Table::new(&["YARN must have", "value", "stock"], plan.yarn_settings.iter().map(row), usize::MAX))
 }
 
 fn facts(plan: &Plan, candidate: &Candidate) -> Block {
@@ -172,19 +174,26 @@ fn today(plan: &Plan, candidate: &Candidate, most: usize) -> Vec<Block> {
         ]
     };
     let rows = plan.scenario.jobs.iter().zip(&candidate.jobs).enumerate().map(row);
-    let table = Table::new(&["job", "today", ">start", "peak use in one run", "proposed", ">start"], rows, most);
+    let start = if today.at_most.is_some() { ">start at maximum" } else { ">start" };
+    let table = Table::new(&["job", "today", start, "peak use in one run", "proposed", ">start"], rows, most);
     vec![Block::heading("Today against the plan"), Block::Table(table), today_facts(plan, today, candidate)]
 }
 
 fn today_facts(plan: &Plan, today: &Check, candidate: &Candidate) -> Block {
     let both = |(cores, memory): (f64, f64)| format!("{} of cores and {} of memory", percent(cores), percent(memory));
     let waste = today.outcome.as_ref().map(|outcome| {
-        format!("{} today; {} in the plan", both(outcome.account.waste()), both(candidate.account.waste()))
+        let caveat = super::check::outcome_caveat(today).map(|order| format!(", in {order}")).unwrap_or_default();
+        format!("{} in the plan; {} today{caveat}", both(candidate.account.waste()), both(outcome.account.waste()))
     });
     let verdict = match (today.fits(), &today.landing) {
-        (true, Some(tally)) => phrases::landing(&plan.scenario, tally),
+        (true, Some(tally)) => phrases::landing(&plan.scenario, tally) + super::check::at_minimum(today),
         (true, None) => "it packs".into(),
-        (false, _) => "not everything starts; `sparkfit check` gives the causes".into(),
+        (false, Some(tally)) => format!(
+            "only {} of submit orders start everything{}; the check command gives the causes",
+            percent(tally.landing()),
+            super::check::at_minimum(today)
+        ),
+        (false, None) => "it was not found to pack; the check command gives the causes".into(),
     };
     let freed = plan.scenario.node_total() - candidate.node_total();
     let freed = (plan.objective() == Objective::Nodes)

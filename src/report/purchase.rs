@@ -101,6 +101,11 @@ fn verdict(comparison: &Comparison) -> Vec<Block> {
             "Today's cluster",
             comparison.retune.as_ref().and_then(|retune| shortfall(terms, retune)).map(|problem| problem.message),
         ),
+        (
+            "Replaces",
+            (terms.has_cluster && !terms.keep_existing && !comparison.retune_holds() && best.is_some())
+                .then(|| "all of today's nodes; --keep-existing buys only what must be added to them".into()),
+        ),
     ]);
     vec![Block::Verdict { good: comparison.fits(), text }, facts]
 }
@@ -158,7 +163,8 @@ fn options(comparison: &Comparison, most: usize) -> Block {
             hardware.rack_units.map(|units| decimal(units * f64::from(fit.nodes()))).unwrap_or_default(),
         ]
     };
-    let rows = comparison.offers.iter().filter_map(|offer| Some((offer, offer.fit()?))).map(row);
+    let rows =
+        comparison.offers.iter().filter_map(|offer| Some((offer, offer.fit().filter(|fit| fit.nodes() > 0)?))).map(row);
     let titles =
         ["option", ">cores × memory", ">nodes", ">cost", ">over best", ">per core-hour", ">stranded", ">rack units"];
     Block::Table(Table::new(&titles, retune.chain(rows), most))
@@ -202,6 +208,7 @@ fn splits(comparison: &Comparison, most: usize) -> Vec<Block> {
     vec![
         Block::heading(format!("The jobs on {place}{when}")),
         super::plan::flags(&fit.plan, fit.recommendation(), most),
+        super::plan::yarn_settings(&fit.plan),
     ]
 }
 

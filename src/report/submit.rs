@@ -30,8 +30,9 @@ impl Submit {
         }
         settings.extend([(ExecutorCores, cores.to_string()), (ExecutorMemory, got.executor.heap.to_string())]);
         if dynamic {
-            let least =
-                if job.conf.count(MinExecutors).unwrap_or(0) == 0 { 0 } else { job.total_cores.least.div_ceil(cores) };
+            let resting_cores =
+                job.conf.count(MinExecutors).unwrap_or(0).saturating_mul(job.conf.count(ExecutorCores).unwrap_or(1));
+            let least = resting_cores.min(job.total_cores.least).div_ceil(cores);
             let bounds = [(MinExecutors, least.min(got.executors)), (MaxExecutors, got.executors)];
             settings.extend(bounds.map(|(property, count)| (property, count.to_string())));
             // A stated start above the new maximum would stop the job.

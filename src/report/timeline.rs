@@ -133,7 +133,11 @@ fn peak(simulation: &Simulation) -> String {
 }
 
 fn fewest_nodes(simulation: &Simulation) -> Option<String> {
-    let (sweep, scenario) = (simulation.sweep.as_ref()?, &simulation.scenario);
+    let scenario = &simulation.scenario;
+    let Some(sweep) = &simulation.sweep else {
+        let has_deadline = scenario.jobs.iter().any(|job| job.timing.deadline.is_some());
+        return has_deadline.then(|| "--min-nodes finds the fewest that meet every deadline".into());
+    };
     let of_pool =
         if scenario.pools.len() > 1 { format!(" in {}", scenario.pools[sweep.pool].name) } else { String::new() };
     let Some(fewest) = sweep.fewest else {

@@ -51,6 +51,14 @@ impl Scenario {
         self.pools.iter().map(|pool| pool.count).sum()
     }
 
+    /// The pool with the most cores in all.
+    pub(crate) fn main_pool(&self) -> usize {
+        (0..self.pools.len())
+            .rev()
+            .max_by_key(|&pool| self.pools[pool].usable.cpu * self.pools[pool].count)
+            .unwrap_or(0)
+    }
+
     /// The usable resources of so many nodes of each pool.
     pub(crate) fn usable_on(&self, nodes: &[u32]) -> Resources {
         self.pools.iter().zip(nodes).map(|(pool, &count)| pool.usable * count).sum()

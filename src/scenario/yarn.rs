@@ -76,7 +76,8 @@ mod tests {
     #[test]
     fn the_am_limit_is_that_of_hadoops_calculators() {
         let mut sheet = csv::Reader::from_reader(&include_bytes!("../../tests/data/yarn-am-limit.csv")[..]);
-        let cases: Vec<(String, u64, u32, f64, u64, u32, u64, u32)> = sheet.deserialize().map(Result::unwrap).collect();
+        type Case = (String, u64, u32, f64, u64, u32, u64, u32);
+        let cases: Vec<Case> = sheet.deserialize().map(Result::unwrap).collect();
         assert!(cases.len() > 20);
         for (calculator, queue_mib, queue_cores, share, step_mib, step_cores, limit_mib, limit_cores) in cases {
             let amount = |mib, cores| Resources { cpu: Millicores::cores(cores), memory: Mib(mib) };

@@ -46,11 +46,10 @@ fn lateness(job: &Job, record: &JobRecord) -> Problem {
         return Problem::blocking(Code::ExecutorsPending, message);
     };
     let longest = job.timing.duration.and_then(|duration| duration.most).filter(|&longest| longest > deadline);
-    let mend = match longest {
-        Some(longest) => format!("even with all its executors it can take {longest}, which more nodes will not mend"),
-        None => "--min-nodes finds the nodes that would meet it".into(),
-    };
-    let message = format!("{} of its runs miss the deadline of {deadline}; {mend}", percent(record.late));
+    let mend = longest
+        .map(|longest| format!("; even with all its executors it can take {longest}, which more nodes will not mend"))
+        .unwrap_or_default();
+    let message = format!("{} of its runs miss the deadline of {deadline}{mend}", percent(record.late));
     Problem::blocking(Code::DeadlinesMissed, message)
 }
 
@@ -64,6 +63,13 @@ fn assumed(setup: &Setup<'_>, summary: &Summary) -> Vec<Problem> {
     let is_once = |job: &Job| !calendar.is_trace && job.timing.schedule.is_none() && job.timing.after.is_empty();
     let is_unbounded =
         |index: usize, job: &Job| sizes.demands[index].today.executors.most.or(job.total_cores.most).is_none();
+    let is_open = |index: usize, job: &Job| {
+        if sizes.sources[index] == Source::Today { is_unbounded(index, job) } else { job.is_elastic() }
+    };
+    let mut unheld = vec![false; scenario.jobs.len()];
+    for run in calendar.runs.iter().filter(|_| !calendar.is_trace) {
+        unheld[run.job] |= (run.waits_for as usize) < scenario.jobs[run.job].timing.after.len();
+    }
     let fewer = format!(
         "this rests on {}, not {}, as each is costly; raise --effort for all",
         count(trials, "trial"),
@@ -73,8 +79,12 @@ fn assumed(setup: &Setup<'_>, summary: &Summary) -> Vec<Problem> {
         of_jobs(&|index, _| summary.jobs[index].runs == 0, "never submitted in this window"),
         of_jobs(&|_, job| is_once(job), "submitted once, at the start, for want of a schedule"),
         of_jobs(
-            &is_unbounded,
-            "with no most executors or total_cores, the duration is taken as that on the whole cluster",
+            &is_open,
+            "the duration is taken as that with all the executors shown, which depend on this cluster; give one total_cores to fix them",
+        ),
+        of_jobs(
+            &|index, _| unheld[index],
+            "first due before any run that it comes after, so that run waits for nothing; lengthen --for, or move --start",
         ),
         of_jobs(
             &|index, _| sizes.sources[index] == Source::PlanAlone,

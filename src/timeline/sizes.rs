@@ -42,10 +42,12 @@ impl Sizes {
         let mut workload = check::workload(scenario, &demands, Load::Most);
         for (index, (job, demand)) in scenario.jobs.iter().zip(&demands).enumerate() {
             let mut app = workload.apps[index];
-            if demand.today.executors.most.is_none() && demand.refusals.is_empty() {
+            if (demand.today.dynamic || demand.today.executors.most.is_none()) && demand.refusals.is_empty() {
                 let stated = job.total_cores.most.map(|cores| cores.div_ceil(demand.allocation.executor.cores));
-                app.wanted = stated.unwrap_or_else(|| most_that_start(scenario, &workload, &app));
-                app.wanted = app.wanted.max(demand.today.executors.least);
+                let most = stated.into_iter().chain(demand.today.executors.most).min();
+                app.wanted = most
+                    .unwrap_or_else(|| most_that_start(scenario, &workload, &app))
+                    .max(demand.today.executors.least);
             }
             app.needed = if demand.today.dynamic { demand.today.executors.least.min(app.wanted) } else { app.wanted };
             workload.apps[index] = app;

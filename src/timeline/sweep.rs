@@ -27,8 +27,7 @@ pub struct Lateness {
 impl Sweep {
     pub fn of(setup: &Setup<'_>, today: &Summary) -> Self {
         let scenario = setup.scenario;
-        let cores = |&pool: &usize| scenario.pools[pool].usable.cpu * scenario.pools[pool].count;
-        let pool = (0..scenario.pools.len()).rev().max_by_key(cores).unwrap_or(0);
+        let pool = scenario.main_pool();
         let (count, others) = (scenario.pools[pool].count, scenario.node_total() - scenario.pools[pool].count);
         let lateness = |summary: &Summary| Lateness {
             by_job: summary.jobs.iter().map(|job| job.late).collect(),
@@ -66,6 +65,9 @@ fn most_useful(setup: &Setup<'_>, pool: usize, today: &Summary) -> u32 {
     let for_the_peak = today.peak.asked.dominant_share(setup.scenario.pools[pool].usable);
     // A tight AM share admits a second driver only on a far larger cluster.
     let share = setup.scenario.yarn.am_share.unwrap_or(1.0).min(0.25);
+    // And a node that fails harms a run less often, the more nodes there are.
+    let share =
+        if setup.failure.is_some() { share * (1.0 - setup.scenario.search.confidence).max(0.01) } else { share };
     ((for_the_peak / share).ceil() as u32)
         .saturating_add(setup.scenario.search.spare + setup.scenario.pools[pool].count + 1)
 }

@@ -8,7 +8,7 @@ use crate::support::*;
 fn every_fault_is_reported_at_once_with_its_line_key_and_mend() {
     let text = "manger = 'yarn'\n[[nodes]]\ncount = 6\ncores = nan\nmemory = 64\n[[jobs]]\nname = 'a'\ntotal_cores = '9..3'\n\
                 pools = ['workr']\n[[jobs]]\nname = 'a'\nweight = 1e300\nconf = { 'spark.executor.memory' = '1.5g' }\n";
-    Desk::with(&[("bad.toml", &text)]).run("plan bad.toml").assert_refused(&[
+    Desk::with(&[("bad.toml", text)]).run("plan bad.toml").assert_refused(&[
         "bad.toml:1: manger: unknown key; did you mean manager?",
         "bad.toml:4: cores:",
         "bad.toml:5: memory: \"64\" has no unit; write \"64g\"",

@@ -54,3 +54,17 @@ fn shards_hold_every_scenario_once() {
     assert!(shards.len() == whole.len() && whole.iter().all(|scenario| shards.contains(scenario)));
     desk.run("batch scenarios/batch.csv --shard 4/3").assert_refused(&["--shard"]);
 }
+
+#[test]
+fn slips_are_put_in_the_sheets_own_words() {
+    let run = |sheet: &str| Desk::with(&[("sheet.csv", sheet)]).run("batch sheet.csv");
+    let misnamed = run(&CLEAN.replace("a,,,,", "A,,,,"));
+    misnamed.assert_refused(&["sheet.csv:3: node_cores: is blank", "did you mean the scenario \"a\"?"]);
+    assert!(!misnamed.err.contains("[[nodes]]"));
+    let header = "scenario,nodes,node_cores,node_memory,job";
+    assert_says(
+        &run(&format!("{header},spark.executor.memory\na,6,16,64g,etl,19\n")).out,
+        &["has no unit", "write 19g"],
+    );
+    run(&format!("{header},reserved_memory\na,6,16,64g,etl,0.125\n")).assert_refused(&["write \"12.5%\""]);
+}

@@ -96,3 +96,18 @@ fn a_rescuing_order_is_named_and_does_land() {
     assert_eq!(answer["fits"], false);
     assert_eq!(desk.run(&format!("check tight.toml --json --order {}", order.join(","))).status, 0);
 }
+
+#[test]
+fn a_driver_that_does_not_start_gets_a_fix() {
+    let pools = "[[nodes]]\nname = 'small'\ncount = 1\ncores = 4\nmemory = '13g'\n";
+    let jobs = "[[jobs]]\ndriver_pools = ['small']\nconf.spark.driver.memory = '6g'\n".repeat(2);
+    let answer = check(&format!("manager = 'kubernetes'\nsearch.arrival = 'together'\n{pools}{TEXTBOOK_NODES}{jobs}"));
+    assert_says(&said(&answer, "executors_pending"), &["Fix: a 4g heap for its driver"]);
+}
+
+#[test]
+fn the_account_of_an_order_that_failed_says_so() {
+    let ran = Desk::with_examples().run("check scenarios/three-jobs.toml");
+    assert_says(&ran.out, &["one submit order, which leaves containers pending"]);
+    assert!(!ran.out.contains("every node could take another"));
+}

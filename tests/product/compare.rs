@@ -108,3 +108,25 @@ fn managed_kubernetes_keeps_back_its_own_reserve() {
     let answer = compare(CLEAN, "--reserve gke --only small").json();
     assert_eq!(answer["options"][0]["usable"], serde_json::json!({ "millicores": 15890, "memory_mib": 59824 }));
 }
+
+#[test]
+fn a_yearly_cost_that_is_missing_is_named() {
+    assert_says(&said(&compare(CLEAN.replace("550", "TBD"), "").json(), "no_price"), &["large: no yearly cost"]);
+}
+
+#[test]
+fn a_dynamic_job_keeps_its_minimum() {
+    let dynamic =
+        ["enabled=true", "minExecutors=5"].map(|setting| format!("--conf spark.dynamicAllocation.{setting}")).join(" ");
+    let answer = compare(CLEAN, &dynamic).json();
+    assert_says(answer["options"][0]["jobs"][0]["flags"].as_str().unwrap(), &["minExecutors=1", "maxExecutors=6"]);
+}
+
+#[test]
+fn options_keep_back_what_the_largest_pool_does() {
+    let desk = Desk::with_examples();
+    let answer =
+        desk.run("compare scenarios/two-pools.toml --hardware scenarios/servers.csv --only 'balanced*' --json").json();
+    let option = list(&answer["options"]).iter().find(|option| option["node"].is_object()).unwrap();
+    assert_eq!(option["usable"], serde_json::json!({ "millicores": 31_850, "memory_mib": 118 * 1024 }));
+}

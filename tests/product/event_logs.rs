@@ -87,3 +87,41 @@ fn a_folder_of_logs_gives_one_job_and_a_trace_that_simulate_replays() {
     let job = &desk.run("simulate today.toml --trace runs.csv --json").json()["jobs"][0];
     assert_eq!([&job["runs"], &job["runtime_s"]["mean"]], [2, 750]);
 }
+
+#[test]
+fn a_run_that_crashed_before_it_had_an_executor_does_not_replace_the_others() {
+    let good = read("tests/data/logs/run");
+    let crashed: String = good
+        .replace("1767229200000", "1767229795000")
+        .split_inclusive('\n')
+        .filter(|line| !line.contains("Executor ID"))
+        .collect();
+    let desk = Desk::with(&[("logs/good", &good), ("logs/crashed", &crashed), ("copy", &good)]);
+    let job = &imported(&desk, "logs copy --nodes 6x16x64g --trace runs.csv").0["jobs"][0];
+    assert_eq!([&job["duration"], &job["peak_heap"]], ["600s", "4000m"]);
+    assert_eq!(rows(&desk.read("runs.csv")).len(), 2);
+}
+
+#[test]
+fn a_log_adds_what_it_saw_to_the_script_of_its_job() {
+    let script = "spark-submit --name visits --executor-memory 6g --conf spark.dynamicAllocation.enabled=true v.py";
+    let desk = Desk::with(&[("log", &read("tests/data/logs/run")), ("go.sh", script)]);
+    let (scenario, _) = imported(&desk, "go.sh log --nodes 6x16x64g");
+    let job = &scenario["jobs"][0];
+    assert_eq!(
+        json!([
+            job["total_cores"],
+            job["conf"]["spark.executor.memory"],
+            scenario["spark_version"],
+            scenario["jobs"][1]
+        ]),
+        json!([12, "6g", "3.5", null])
+    );
+}
+
+#[test]
+fn a_dynamic_job_replays_in_the_time_that_it_took() {
+    let desk = Desk::with(&[("log", &read("tests/data/logs/run"))]);
+    desk.run("import log --nodes 1x16x64g -o small.toml");
+    assert_eq!(desk.run("simulate small.toml --json").json()["jobs"][0]["runtime_s"]["max"], 600);
+}

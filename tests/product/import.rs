@@ -161,3 +161,59 @@ fn what_cannot_be_imported_says_why() {
     }
     Desk::with(&[("file", "spark.executor.cores 2")]).run("import file").assert_refused(&["pass --nodes 6x16x64g"]);
 }
+
+#[test]
+fn an_applications_own_arguments_are_never_copied() {
+    let script = "spark-submit --master yarn --num-executors 4 \"$1\" --num-executors 99 --password hunter2\n\
+                  spark-submit --num-executors 4 $WHAT -phunter2 --num-executors 99 -h db\n\
+                  spark-submit --num-executors 4 --conf spark.key= hunter2 a.jar\n\
+                  chmod +x bin/spark-submit other; Run it with spark-submit on the edge node\n";
+    let (scenario, _) = imported(&Desk::with(&[("go.sh", script)]), "go.sh --nodes 6x16x64g");
+    assert_eq!(
+        list(&scenario["jobs"]).iter().map(|job| &job["conf"]["spark.executor.instances"]).collect::<Vec<_>>(),
+        [4; 3]
+    );
+}
+
+#[test]
+fn a_script_passes_on_only_what_it_exports_and_a_sourced_file_is_named() {
+    let script = "source prod.env\nSPARK_EXECUTOR_MEMORY=30g\nSPARK_EXECUTOR_CORES=3 spark-submit --name etl-{{ ds }} --num-executors <N> a.jar\n\
+                  0 2 * * * spark-submit --master yarn b.jar";
+    let (scenario, warnings) = imported(&Desk::with(&[("go.sh", script)]), "go.sh --nodes 6x16x64g");
+    assert_eq!(
+        scenario["jobs"][0],
+        json!({ "name": "etl", "conf": { "spark.submit.deployMode": "client", "spark.executor.cores": 3 } })
+    );
+    assert_eq!(scenario["jobs"][1]["schedule"], "0 2 * * *");
+    assert_says(&warnings, &["prod.env is not opened", "spark.executor.instances depends on {{N}}"]);
+}
+
+#[test]
+fn properties_files_of_one_name_are_told_apart_by_their_folders() {
+    let script = "spark-submit --properties-file /etc/a/job.conf a.jar\nspark-submit --properties-file b/job.conf --load-spark-defaults b.jar";
+    let files = [
+        ("go.sh", script),
+        ("a/job.conf", "spark.executor.memory 2g"),
+        ("b/job.conf", "spark.executor.memory 30g"),
+        ("all.conf", "spark.executor.cores 5"),
+    ];
+    let text = Desk::with(&files).run("import go.sh a b all.conf --nodes 6x16x64g").out;
+    assert_eq!(list(&check(&text)["jobs"]).iter().map(split).collect::<Vec<_>>(), [[2, 1, 2048], [2, 5, 30720]]);
+}
+
+#[test]
+fn the_runs_of_a_scheduled_application_are_one_job() {
+    let owner = json!([{ "kind": "ScheduledSparkApplication", "name": "nightly" }]);
+    let run = |name| json!({ "kind": "SparkApplication", "metadata": { "name": name, "ownerReferences": owner } });
+    let parent = json!({ "kind": "ScheduledSparkApplication", "metadata": { "name": "nightly" }, "spec": { "schedule": "CRON_TZ=Europe/Oslo 0 2 * * *" } });
+    let of = |items: Value| {
+        imported(&Desk::with(&[("all", &json!({ "items": items }).to_string())]), "all --nodes 6x16x64g").0
+    };
+    let (orphans, all) = (of(json!([run("nightly-1"), run("nightly-2")])), of(json!([run("nightly-1"), parent])));
+    assert!(
+        [&orphans, &all]
+            .iter()
+            .all(|scenario| list(&scenario["jobs"]).len() == 1 && scenario["jobs"][0]["name"] == "nightly")
+    );
+    assert_eq!([&all["jobs"][0]["schedule"], &all["timezone"]], ["0 2 * * *", "Europe/Oslo"]);
+}

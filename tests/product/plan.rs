@@ -119,3 +119,18 @@ fn benchmark_limits_are_proven_at_their_known_values() {
         assert!(is_best && limit["proven"] == true, "{limit} for {case:?}");
     }
 }
+
+#[test]
+fn growth_is_not_understated() {
+    // One more executor for each job, a tenth of the largest, lands in 96% of orders.
+    assert_eq!(plan(&read("scenarios/three-jobs.toml"))["growth"]["together_percent"], 10);
+}
+
+#[test]
+fn a_standalone_job_with_no_executor_size_keeps_the_heap_per_core_that_it_has() {
+    // 30 cores spread over 6 workers are 5 on each, so 20g is 4g a core.
+    let answer = plan(&format!(
+        "manager = 'standalone'\n{TEXTBOOK_NODES}[[jobs]]\nconf.spark = {{ cores.max = 30, executor.memory = '20g' }}"
+    ));
+    assert_eq!(split(&answer["candidates"][0]["jobs"][0]), [6, 5, 20480]);
+}

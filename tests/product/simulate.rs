@@ -183,3 +183,25 @@ fn the_busiest_moment_is_a_scenario_for_plan() {
     assert_eq!(list(&first["jobs"]).iter().map(|job| &job["name"]).collect::<Vec<_>>(), ["a", "a-2", "b"]);
     assert_eq!(first["nodes"], 7);
 }
+
+#[test]
+fn what_a_figure_rests_on_is_said() {
+    let jobs = [
+        job("late", 1, "schedule = '0 23 * * *'\nduration = '3h'"),
+        job("early", 1, "schedule = '0 1 * * *'\nafter = ['late']\nduration = '1h'"),
+    ];
+    let text = slots("kubernetes", 2) + &jobs.concat() + "[[jobs]]\nname = 'open'\nduration = '1h'\n";
+    assert_says(&said(&simulate(&text, "", "").json(), "assumed"), &["move --start: early", "to fix them: open"]);
+    simulate(&text, "", "--min-nodes").assert_refused(&["no deadline"]);
+    for dates in ["20260101,1\nlate,20260102", "46023.25,1\nlate,46024.5"] {
+        simulate(&text, &format!("job,submitted,duration\nlate,{dates},1\n"), "").assert_refused(&["dates or seconds"]);
+    }
+}
+
+#[test]
+fn enough_nodes_make_a_failure_unlikely_to_matter() {
+    let text =
+        (slots("kubernetes", 3) + &job("a", 1, "duration = '1h'\ndeadline = '70m'")).replace("client", "cluster");
+    let fewest = number(&simulate(&text, "", "--min-nodes --fail-node 30m --trials 2000").json()["min_nodes"]);
+    assert!((16.0..=25.0).contains(&fewest), "the driver's node fails once in {fewest} times");
+}

@@ -30,6 +30,7 @@ const EVENTS_READ: &[&str] = &[
 pub struct Run {
     pub origin: Origin,
     pub name: String,
+    pub id: Option<String>,
     pub spark_version: Option<String>,
     pub settings: Settings,
     pub language: Option<&'static str>,
@@ -66,6 +67,8 @@ struct Event {
     spark_version: Option<String>,
     #[serde(rename = "App Name")]
     app_name: Option<String>,
+    #[serde(rename = "App ID")]
+    app_id: Option<String>,
     #[serde(rename = "Spark Properties")]
     properties: Option<Value>,
     #[serde(rename = "Executor ID")]
@@ -109,6 +112,7 @@ impl LogReader {
         let run = Run {
             origin: Origin::named(name),
             name: super::evidence::stem(name).to_owned(),
+            id: None,
             spark_version: None,
             settings: Settings::default(),
             language: None,
@@ -160,7 +164,7 @@ impl LogReader {
         match (event.kind.trim_start_matches("SparkListener"), executor) {
             ("LogStart", _) => run.spark_version = event.spark_version,
             ("ApplicationStart", _) => {
-                run.start = event.time;
+                (run.start, run.id) = (event.time, event.app_id);
                 run.name = event.app_name.unwrap_or_default();
             }
             ("ApplicationEnd", _) => run.end = event.time,

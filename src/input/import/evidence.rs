@@ -67,14 +67,13 @@ pub struct Application {
     pub wishes: Vec<Field>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Defaults {
-    /// `spark-defaults.conf`.
-    Shared,
-    /// `--properties-file`, by the last part of its path.
-    File(String),
-    /// A log holds every setting that was in force.
-    None,
+/// A log has neither: it holds every setting that was in force.
+#[derive(Clone, Debug, Default)]
+pub struct Defaults {
+    /// The path after `--properties-file`.
+    pub own_file: Option<String>,
+    /// Whether `spark-defaults.conf` applies.
+    pub shared: bool,
 }
 
 impl Application {
@@ -82,7 +81,7 @@ impl Application {
         Self {
             name: Field::text("name", name, origin),
             settings: Settings::default(),
-            defaults: Defaults::Shared,
+            defaults: Defaults { own_file: None, shared: true },
             environment: Settings::default(),
             fields: Vec::new(),
             wishes: Vec::new(),
@@ -125,7 +124,11 @@ impl Evidence {
         self.properties_files.extend(later.properties_files);
         self.hadoop.extend(later.hadoop);
         self.machines.extend(later.machines);
-        self.runs.extend(later.runs);
+        // A log may be named both on its own and by its folder.
+        let is_new = |run: &Run| {
+            run.start.is_none() || !self.runs.iter().any(|other| (other.start, &other.id) == (run.start, &run.id))
+        };
+        self.runs.extend(later.runs.into_iter().filter(is_new).collect::<Vec<_>>());
         self.notes.0.extend(later.notes.0);
     }
 }

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::event_log::Run;
 use super::evidence::{Application, Defaults, MASTER, Notes};
-use crate::input::{Field, Origin};
+use crate::input::{Field, Origin, time};
 use crate::scenario::Property;
 use crate::units::{Mib, Millis};
 use crate::words;
@@ -32,6 +32,11 @@ pub fn by_job(runs: &[Run]) -> Vec<(&str, Vec<&Run>)> {
     jobs.into_iter().map(|((name, _), runs)| (name, runs)).collect()
 }
 
+/// One that ended before it had an executor tells little.
+fn latest<'r>(runs: &[&'r Run]) -> Option<&'r Run> {
+    runs.iter().rfind(|run| run.executor_cores.is_some()).or(runs.last()).copied()
+}
+
 fn executor_size(run: &Run) -> (Option<u32>, Option<&str>) {
     (run.executor_cores, run.settings.text(Property::ExecutorMemory.name()))
 }
@@ -40,8 +45,11 @@ fn executor_size(run: &Run) -> (Option<u32>, Option<&str>) {
 fn without_date(name: &str) -> &str {
     let stamp = name.trim_end_matches(|c: char| c.is_ascii_digit() || "-_:./+ TZ".contains(c)).len();
     let start = name[stamp..].match_indices(['-', '_', ' ', '.']).map(|(at, _)| stamp + at).find(|&at| {
-        let digits = &name[at + 1..];
-        digits.bytes().take_while(u8::is_ascii_digit).count() >= 4 && digits.matches(char::is_numeric).count() >= 8
+        let stamp = &name[at + 1..];
+        let (lead, digits) =
+            (stamp.bytes().take_while(u8::is_ascii_digit).count(), stamp.replace(|c: char| !c.is_ascii_digit(), ""));
+        let is_epoch = stamp.starts_with('1') && [10, 13].contains(&lead);
+        is_epoch || lead >= 4 && time::starts_with_a_date(&digits)
     });
     start.filter(|&start| start > 0).map_or(name, |start| &name[..start])
 }
@@ -60,10 +68,13 @@ pub fn trace_rows(job: &str, runs: &[&Run]) -> Vec<TraceRow> {
 
 /// With the settings of its latest run.
 pub fn application(name: &str, runs: &[&Run], notes: &mut Notes) -> Application {
-    let latest = runs[runs.len() - 1];
+    let latest = latest(runs).unwrap_or(runs[0]);
     let origin = &latest.origin;
-    let mut job =
-        Application { defaults: Defaults::None, settings: latest.settings.clone(), ..Application::new(name, origin) };
+    let mut job = Application {
+        defaults: Defaults::default(),
+        settings: latest.settings.clone(),
+        ..Application::new(name, origin)
+    };
     job.fields.extend(latest.language.map(|language| Field::text("language", language, origin)));
     job.wishes.extend(latest.spark_version.as_deref().map(|version| Field::text("spark_version", version, origin)));
 
@@ -88,14 +99,14 @@ pub fn application(name: &str, runs: &[&Run], notes: &mut Notes) -> Application 
         let peak = Origin::named(&format!("at its peak of {executors} in {}", busiest.origin));
         job.fields.push(Field::text("total_cores", &busiest.peak_cores.to_string(), &peak));
     } else if let Some(asked) = asked.filter(|&asked| !is_standalone && (1..asked).contains(&busiest.peak_executors)) {
-        notes.add(origin, format!("{name} asks for {asked}, and never had more than {executors} at once"));
+        notes.add(origin, format!("{name} asks for {asked}, and never had more than {executors} at once, so its duration with all of them is unknown"));
     }
     job
 }
 
 /// The keys of a job that only its runs can give. Runs from before its executors were resized do not count.
 pub fn observed(runs: &[&Run]) -> Vec<Field> {
-    let latest = runs.last().map(|run| executor_size(run));
+    let latest = latest(runs).map(executor_size);
     let runs: Vec<&Run> = runs.iter().copied().filter(|run| Some(executor_size(run)) == latest).collect();
     let peak = |key: &str, bytes: fn(&Run) -> i64| {
         let run = runs.iter().max_by_key(|run| bytes(run)).filter(|run| bytes(run) > 0)?;
@@ -129,9 +140,13 @@ mod tests {
             "etl-2",
             "etl-2-20260131",
             "top100",
+            "load_20000002",
             "20260131",
             "IMPORT 2026-01-31",
         ];
-        assert_eq!(names.map(super::without_date), ["etl", "etl", "etl-2", "etl-2", "top100", "20260131", "IMPORT"]);
+        assert_eq!(
+            names.map(super::without_date),
+            ["etl", "etl", "etl-2", "etl-2", "top100", "load_20000002", "20260131", "IMPORT"]
+        );
     }
 }

@@ -32,15 +32,13 @@ pub fn read_yaml(file: &Origin, text: &str) -> Result<Evidence, InputError> {
 }
 
 fn read(file: &Origin, documents: &[Value]) -> Result<Evidence, InputError> {
-    let mut evidence = Evidence::default();
+    let (mut evidence, mut applications) = (Evidence::default(), Vec::new());
     for document in documents {
         for object in document["items"].as_array().map_or(std::slice::from_ref(document), Vec::as_slice) {
             // The API server leaves the kind off a list's items.
             match object["kind"].as_str().or(document["kind"].as_str().and_then(|list| list.strip_suffix("List"))) {
                 Some("Node") => evidence.machines.push(machines::of_kubernetes(file, object)),
-                Some("SparkApplication" | "ScheduledSparkApplication") => {
-                    evidence.applications.push(operator::read(file, object, &mut evidence.notes));
-                }
+                Some("SparkApplication" | "ScheduledSparkApplication") => applications.push(object),
                 _ => {}
             }
         }
@@ -48,6 +46,7 @@ fn read(file: &Origin, documents: &[Value]) -> Result<Evidence, InputError> {
         let alone = Some(&document["node"]).filter(|node| node.is_object());
         evidence.machines.extend(listed.chain(alone).map(|node| machines::of_yarn(file, node)));
     }
+    evidence.applications = operator::read_all(file, &applications, &mut evidence.notes);
     let complaint = match documents.first() {
         _ if !(evidence.machines.is_empty() && evidence.applications.is_empty()) => return Ok(evidence),
         Some(first) if first.get("apps").or(first.get("app")).is_some() => {

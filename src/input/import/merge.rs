@@ -1,6 +1,6 @@
 //! From what the files say to one scenario.
 
-use super::evidence::{APP_NAME, Application, Defaults, Evidence, MASTER, Notes, Settings, last_part, stem};
+use super::evidence::{APP_NAME, Application, Evidence, MASTER, Notes, Settings, last_part, stem};
 use super::history::{self, TraceRow};
 use super::shell::unresolved;
 use super::{Names, hadoop, machines};
@@ -29,7 +29,7 @@ impl Evidence {
     pub fn merge(mut self, choices: &Choices) -> Result<Imported, InputErrors> {
         let mut notes = std::mem::take(&mut self.notes);
         let mut form = Form::new(&Origin::named("the imported files"));
-        let defaults = self.spark_defaults();
+        let defaults = self.spark_defaults(&mut notes);
         let (mut jobs, trace) = self.jobs(choices, &mut notes);
         for job in &mut jobs {
             let under = self.defaults_of(job, &defaults, &mut notes);
@@ -43,9 +43,8 @@ impl Evidence {
         form.pools = self.pools(choices, &mut yarn, &mut notes)?;
 
         // A default stays in [conf] unless some job runs without it.
-        let is_shared = |key: &str| {
-            jobs.iter().all(|job| job.defaults == Defaults::Shared && job.settings.text(key).is_some_and(is_known))
-        };
+        let is_shared =
+            |key: &str| jobs.iter().all(|job| job.defaults.shared && job.settings.text(key).is_some_and(is_known));
         let mut shared = Settings(defaults.0.into_iter().filter(|(key, _)| is_shared(key)).collect());
         for job in &mut jobs {
             job.settings.0.retain(|key, own| shared.0.get(key).is_none_or(|default| default.origin != own.origin));
@@ -63,30 +62,47 @@ impl Evidence {
         Ok(Imported { toml: form.to_toml(&notes.0, true), notes: notes.0, trace })
     }
 
-    /// Every properties file that no command names as its own.
-    fn spark_defaults(&self) -> Settings {
-        let is_named = |file: &Origin| {
-            self.applications.iter().any(|job| job.defaults == Defaults::File(last_part(&file.source).to_owned()))
+    /// Of the properties files, the one whose path ends most like that which the job names.
+    fn own_file(&self, job: &Application) -> Option<&(Origin, Settings)> {
+        let named = job.defaults.own_file.as_deref()?;
+        let likeness = |(file, _): &&(Origin, Settings)| {
+            file.source.rsplit(['/', '\\']).zip(named.rsplit('/')).take_while(|(a, b)| a == b).count()
         };
-        let files = self.properties_files.iter().filter(|(file, _)| !is_named(file));
-        files.fold(Settings::default(), |earlier, (_, later)| later.clone().over(&earlier))
+        self.properties_files.iter().filter(|file| likeness(file) > 0).max_by_key(likeness)
     }
 
-    fn defaults_of(&self, job: &Application, defaults: &Settings, notes: &mut Notes) -> Settings {
-        match &job.defaults {
-            Defaults::Shared => defaults.clone(),
-            Defaults::None => Settings::default(),
-            Defaults::File(name) => {
-                let file = self.properties_files.iter().rfind(|(file, _)| last_part(&file.source) == name);
-                if file.is_none() {
-                    notes.add(
-                        &job.name.origin,
-                        format!("its --properties-file {} is missing; import it too", excerpt(name)),
-                    );
-                }
-                file.map(|(_, settings)| settings.clone()).unwrap_or_default()
+    /// Every properties file that no command names as its own.
+    fn spark_defaults(&self, notes: &mut Notes) -> Settings {
+        let named: Vec<&Origin> =
+            self.applications.iter().filter_map(|job| self.own_file(job)).map(|(file, _)| file).collect();
+        let mut defaults = Settings::default();
+        for (key, later) in self
+            .properties_files
+            .iter()
+            .filter(|(file, _)| !named.contains(&file))
+            .flat_map(|(_, settings)| &settings.0)
+        {
+            if let Some(earlier) =
+                defaults.0.insert(key.clone(), later.clone()).filter(|earlier| earlier.text != later.text)
+            {
+                notes.add(
+                    &later.origin,
+                    format!("{key} replaces that of {}, as both files are taken for defaults", earlier.origin),
+                );
             }
         }
+        defaults
+    }
+
+    fn defaults_of(&self, job: &Application, shared: &Settings, notes: &mut Notes) -> Settings {
+        let own = self.own_file(job).map(|(_, settings)| settings.clone());
+        if let Some(path) = job.defaults.own_file.as_deref().filter(|_| own.is_none()) {
+            notes.add(
+                &job.name.origin,
+                format!("its --properties-file {} is missing; import it too", excerpt(last_part(path))),
+            );
+        }
+        if job.defaults.shared { own.unwrap_or_default().over(shared) } else { own.unwrap_or_default() }
     }
 
     /// Logs add what they saw to a command or manifest of the same name, and otherwise are jobs themselves.
@@ -96,6 +112,13 @@ impl Evidence {
             logged.extract_if(.., |(name, _)| *name == job.name.value.text()).next().map(|(_, runs)| runs)
         };
         let mut jobs: Vec<_> = self.applications.iter().map(|job| (job.clone(), runs_of(job))).collect();
+        for (job, runs) in &mut jobs {
+            if let Some(as_it_ran) = runs.as_ref().map(|runs| history::application(job.name.value.text(), runs, notes))
+            {
+                job.fields.splice(..0, as_it_ran.fields);
+                job.wishes.extend(as_it_ran.wishes);
+            }
+        }
         jobs.extend(logged.into_iter().map(|(name, runs)| (history::application(name, &runs, notes), Some(runs))));
         if jobs.is_empty() {
             let job = match self.properties_files.last() {

@@ -65,11 +65,17 @@ pub fn read(name: &str, mut source: impl BufRead) -> Result<Evidence, InputError
         hadoop::read(&file, &text)
     } else if lines().any(|line| shell::mentions_spark_submit(line) && !line.starts_with("spark.")) {
         submit::read(&file, &text)
-    } else if name.contains("spark-defaults") || lines().any(|line| line.starts_with("spark.")) {
+    } else if name.contains("spark-defaults") || lines().any(is_spark_property) {
         submit::read_properties(&file, &text)
     } else if text.trim().is_empty() {
         Err(refuse(&"is empty"))
     } else {
         Err(refuse(&format!("is not a kind of file that import reads: {KINDS}")))
     }
+}
+
+/// Not `spark.stop()`, as a line of a PySpark program may be.
+fn is_spark_property(line: &str) -> bool {
+    line.starts_with("spark.")
+        && line.split([' ', '\t', '=', ':']).next().is_some_and(|key| !key.contains('(') && key != line)
 }

@@ -1,5 +1,6 @@
 //! A job from a `SparkApplication` or `ScheduledSparkApplication`.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -7,7 +8,7 @@ use serde_json::Value;
 use super::evidence::{Application, MASTER, Notes};
 use super::manifests::scalar;
 use super::submit;
-use crate::input::{Field, Origin};
+use crate::input::{Field, Origin, time};
 use crate::scenario::Property::{self, *};
 
 /// The operator passes these after `sparkConf`, so they win.
@@ -36,13 +37,31 @@ const DYNAMIC_FIELDS: &[(&str, Property)] = &[
 const NOT_MODELLED: &[&str] =
     &["batchScheduler", "nodeSelector", "affinity", "tolerations", "sidecars", "gpu", "template"];
 
-pub fn read(file: &Origin, object: &Value, notes: &mut Notes) -> Application {
+/// A cluster's own list has every run of a scheduled application too. Those are one job.
+pub fn read_all(file: &Origin, objects: &[&Value], notes: &mut Notes) -> Vec<Application> {
+    let identity = |object: &Value| {
+        (scalar(&object["metadata"]["namespace"]), owner(object).or(scalar(&object["metadata"]["name"])))
+    };
+    let mut seen: BTreeSet<_> =
+        objects.iter().filter(|object| owner(object).is_none()).map(|object| identity(object)).collect();
+    let jobs: Vec<_> =
+        objects.iter().rev().filter(|object| owner(object).is_none() || seen.insert(identity(object))).collect();
+    jobs.into_iter().rev().map(|object| read(file, object, notes)).collect()
+}
+
+fn owner(object: &Value) -> Option<String> {
+    let mut owners = object["metadata"]["ownerReferences"].as_array()?.iter();
+    scalar(&owners.find(|owner| owner["kind"] == "ScheduledSparkApplication")?["name"])
+}
+
+fn read(file: &Origin, object: &Value, notes: &mut Notes) -> Application {
     let at = |path: &str| Origin { column: Some(Arc::from(path)), ..file.clone() };
     let text = |path: &str| scalar(path.split('.').fold(object, |inside, key| &inside[key]));
     let is_scheduled = object["spec"]["schedule"].is_string();
     let (root, spec) =
         if is_scheduled { ("spec.template", &object["spec"]["template"]) } else { ("spec", &object["spec"]) };
-    let name = text("metadata.name").or(text("metadata.generateName")).unwrap_or_else(|| "job".into());
+    let name =
+        owner(object).or(text("metadata.name")).or(text("metadata.generateName")).unwrap_or_else(|| "job".into());
     let mut job = Application::new(&name, &at("metadata.name"));
 
     let conf = at(&format!("{root}.sparkConf"));
@@ -68,8 +87,7 @@ pub fn read(file: &Origin, object: &Value, notes: &mut Notes) -> Application {
         _ => spec["pyFiles"].is_string().then_some("python"),
     };
     job.fields.extend(language.map(|language| Field::text("language", language, &at(&format!("{root}.type")))));
-    job.fields.extend(field("schedule", "spec.schedule"));
-    job.wishes.extend(field("timezone", "spec.timeZone").filter(|_| object["spec"]["timeZone"] != "Local"));
+    take_schedule(&mut job, &object["spec"], &at("spec.schedule"), notes);
     job.wishes.extend(field("spark_version", &format!("{root}.sparkVersion")));
     job.wishes.extend(field("spark_version", "spec.runtimeVersions.sparkVersion"));
 
@@ -82,4 +100,22 @@ pub fn read(file: &Origin, object: &Value, notes: &mut Notes) -> Application {
         notes.add(file, format!("{name}: concurrencyPolicy {policy} is not modelled; simulate lets runs overlap"));
     }
     job
+}
+
+fn take_schedule(job: &mut Application, spec: &Value, origin: &Origin, notes: &mut Notes) {
+    let Some(written) = spec["schedule"].as_str() else { return };
+    let with_zone = written.trim_start_matches("CRON_").strip_prefix("TZ=").and_then(|rest| rest.split_once(' '));
+    let stated_zone = spec["timeZone"].as_str().filter(|&zone| zone != "Local");
+    let (zone, schedule) = with_zone.unwrap_or((stated_zone.unwrap_or("UTC"), written));
+    let name = job.name.value.text();
+    match Field::text("schedule", schedule, origin) {
+        _ if spec["suspend"] == true => notes.add(origin, format!("{name} is suspended, so its schedule is left out")),
+        field if let Err(error) = field.parse(time::schedule) => {
+            notes.0.push(format!("{error}; that of {name} is left out"))
+        }
+        field => {
+            job.fields.push(field);
+            job.wishes.push(Field::text("timezone", zone, origin));
+        }
+    }
 }

@@ -3,7 +3,7 @@
 use super::evidence::{APP_NAME, Application, Defaults, Evidence, MASTER, Notes, Settings, last_part, stem};
 use super::shell::{self, Submission, Word, unresolved};
 use crate::input::conf::near_miss;
-use crate::input::{Field, InputError, Origin, excerpt};
+use crate::input::{Field, InputError, Origin, excerpt, time};
 use crate::scenario::Property;
 
 const FLAGS: &[(&str, Property)] = &[
@@ -23,87 +23,149 @@ const ENVIRONMENT: &[(&str, Property)] = &[
     ("SPARK_EXECUTOR_CORES", Property::ExecutorCores),
     ("SPARK_DRIVER_MEMORY", Property::DriverMemory),
 ];
-const OTHER_OPTIONS: &str = "--jars --packages --exclude-packages --repositories --py-files --files --archives \
+const OTHER_OPTIONS: &str = "--conf -c --class --properties-file \
+    --jars --packages --exclude-packages --repositories --py-files --files --archives \
     --driver-java-options --driver-library-path --driver-class-path --proxy-user --principal --keytab --remote";
 
 pub fn read(file: &Origin, script: &str) -> Result<Evidence, InputError> {
-    let submissions = shell::submissions(script)
+    let variables: Vec<&str> = ENVIRONMENT.iter().map(|&(name, _)| name).collect();
+    let reading = shell::read(script, &variables)
         .ok_or_else(|| InputError::at(file, "expands too far to read; import the spark-submit command alone"))?;
     let mut evidence = Evidence::default();
-    for submission in submissions {
-        evidence.applications.extend(application(file, &submission, &mut evidence.notes));
+    for submission in &reading.submissions {
+        evidence.applications.extend(application(file, submission, &mut evidence.notes));
+    }
+    for sourced in reading.sourced {
+        let message = format!("{} is not opened, so what it sets is missing", excerpt(last_part(&sourced.text)));
+        evidence.notes.add(&at(file, sourced.line), message);
     }
     if evidence.applications.is_empty() {
-        return Err(InputError::at(file, "is a script, but no spark-submit command in it starts a job"));
+        return Err(InputError::at(file, "mentions spark-submit, but has no such command that starts a job"));
     }
     Ok(evidence)
 }
 
+fn at(file: &Origin, line: usize) -> Origin {
+    Origin { line: Some(line), ..file.clone() }
+}
+
+/// The options of one command.
+#[derive(Default)]
+struct Options<'a> {
+    flags: Settings,
+    conf: Settings,
+    class: Option<&'a str>,
+    properties_file: Option<&'a str>,
+    loads_defaults: bool,
+    count: usize,
+    /// The word that ended them.
+    program: Option<&'a Word>,
+}
+
+impl<'a> Options<'a> {
+    /// `None` if the command starts no job.
+    fn read(file: &Origin, arguments: &'a [Word], notes: &mut Notes) -> Option<Self> {
+        let (mut options, mut words) = (Self::default(), arguments.iter().peekable());
+        // An unresolved word may have been the application, whose own arguments can hold anything.
+        let mut doubtful = None;
+        while let Some(word) = words.next() {
+            let (option, attached) = word.text.split_once('=').map_or((&*word.text, None), |(a, b)| (a, Some(b)));
+            if SWITCHES.contains(&option) {
+                options.loads_defaults |= option == "--load-spark-defaults";
+            } else if takes_a_value(option) {
+                let value = attached
+                    .map(|text| (text, word.line))
+                    .or_else(|| words.next().map(|next| (&*next.text, next.line)));
+                let (value, line) = value.unwrap_or(("", word.line));
+                options.take(option, value, &at(file, line), notes);
+            } else if NOT_SUBMITTING.contains(&option) && doubtful.is_none() {
+                return None;
+            } else if let Some(gap) =
+                unresolved(&word.text).filter(|gap| may_hold_options(word, gap) && words.peek().is_some())
+            {
+                notes.unresolved(&at(file, word.line), "an argument that may hold options", gap);
+                doubtful = Some(word);
+            } else if option.starts_with("--") && doubtful.is_none() {
+                notes.add(
+                    &at(file, word.line),
+                    format!("{} is not an option of spark-submit, and is ignored", excerpt(option)),
+                );
+                words.next_if(|value| attached.is_none() && !value.text.starts_with('-') && !is_program(value));
+            } else {
+                options.program = Some(word).filter(|word| is_program(word)).or(doubtful).or(Some(word));
+                break;
+            }
+        }
+        // Prose that mentions spark-submit has neither.
+        let is_a_program = |word: &Word| is_program(word) || unresolved(&word.text).is_some();
+        (options.count > 0 || options.program.is_some_and(is_a_program)).then_some(options)
+    }
+
+    fn take(&mut self, option: &str, value: &'a str, origin: &Origin, notes: &mut Notes) {
+        self.count += 1;
+        match option {
+            "--conf" | "-c" => conf(value, origin, &mut self.conf, notes),
+            "--class" => self.class = value.rsplit('.').next(),
+            "--properties-file" => self.properties_file = Some(value),
+            _ => property_of(option).into_iter().for_each(|key| self.flags.set(key, value, origin)),
+        }
+    }
+}
+
+fn property_of(option: &str) -> Option<&'static str> {
+    match option {
+        "--master" => Some(MASTER),
+        "--name" => Some(APP_NAME),
+        "--queue" => Some("spark.yarn.queue"),
+        _ => FLAGS.iter().find(|(flag, _)| *flag == option).map(|(_, property)| property.name()),
+    }
+}
+
+fn takes_a_value(option: &str) -> bool {
+    property_of(option).is_some() || OTHER_OPTIONS.split_whitespace().any(|other| other == option)
+}
+
+/// By its name: `$OPTS` may, and `$APP_JAR` or `$1` is the application.
+fn may_hold_options(word: &Word, gap: &str) -> bool {
+    let names = |parts: &[&str]| parts.iter().any(|part| gap.to_uppercase().contains(part));
+    let is_application = names(&["JAR", "APP", "SCRIPT", "MAIN", "JOB", "FILE", "${1}"]);
+    word.text.starts_with(gap)
+        && !is_program(word)
+        && (names(&["OPT", "ARG", "CONF", "FLAG", "PARAM"]) || !is_application)
+}
+
 /// Flags beat `--conf`, the last of each wins, and options end at the application.
 fn application(file: &Origin, submission: &Submission, notes: &mut Notes) -> Option<Application> {
-    let at = |line| Origin { line: Some(line), ..file.clone() };
-    let mut job = Application::new("", &at(submission.line));
-    let (mut flags, mut class, mut program) = (Settings::default(), None, None);
-    let mut words = submission.arguments.iter().peekable();
-    while let Some(word) = words.next() {
-        if !word.text.starts_with('-') {
-            let is_last_option = !words.peek().is_some_and(|next| next.text.starts_with('-') || is_program(next));
-            match unresolved(&word.text).filter(|_| !is_program(word) && !is_last_option) {
-                Some(gap) => notes.unresolved(&at(word.line), "an argument that may hold options", gap),
-                None => {
-                    program = Some(word.text.as_str());
-                    break;
-                }
-            }
-            continue;
-        }
-        let (option, attached) = word.text.split_once('=').map_or((&*word.text, None), |(a, b)| (a, Some(b)));
-        if NOT_SUBMITTING.contains(&option) {
-            return None;
-        } else if SWITCHES.contains(&option) {
-            continue;
-        }
-        let value =
-            attached.map(|text| (text, word.line)).or_else(|| words.next().map(|next| (&*next.text, next.line)));
-        let Some((value, origin)) = value.map(|(text, line)| (text, at(line))) else { break };
-        match option {
-            "--conf" | "-c" => conf(value, &origin, &mut job.settings, notes),
-            "--master" => flags.set(MASTER, value, &origin),
-            "--name" => flags.set(APP_NAME, value, &origin),
-            "--queue" => flags.set("spark.yarn.queue", value, &origin),
-            "--class" => class = value.rsplit('.').next(),
-            "--properties-file" => job.defaults = Defaults::File(last_part(value).to_owned()),
-            _ => match FLAGS.iter().find(|(flag, _)| *flag == option) {
-                Some((_, property)) => flags.set(property.name(), value, &origin),
-                None if OTHER_OPTIONS.split_whitespace().any(|other| other == option) => {}
-                None => {
-                    notes.add(&origin, format!("{} is not an option of spark-submit, and is ignored", excerpt(option)))
-                }
-            },
-        }
-    }
-    job.settings = flags.over(&job.settings);
+    let Options { flags, conf, class, properties_file, loads_defaults, program, .. } =
+        Options::read(file, &submission.arguments, notes)?;
+    let (origin, settings) = (at(file, submission.line), flags.over(&conf));
+    // Any other word could be a password that a stray blank has cut loose.
+    let program_name = program.filter(|word| is_program(word)).map(|word| stem(&word.text));
+    let names = [settings.text(APP_NAME), class, program_name, Some(stem(&file.source))];
+    let name = names.into_iter().flatten().map(without_gaps).find(|name| !name.is_empty());
+    let mut job = Application::new(name.unwrap_or("job"), &origin);
+    job.settings = settings;
+    job.defaults =
+        Defaults { own_file: properties_file.map(str::to_owned), shared: properties_file.is_none() || loads_defaults };
     for (name, word) in &submission.environment {
         let stands_for = ENVIRONMENT.iter().filter(|(variable, _)| variable == name);
-        stands_for.for_each(|(_, property)| job.environment.set(property.name(), &word.text, &at(word.line)));
+        stands_for.for_each(|(_, property)| job.environment.set(property.name(), &word.text, &at(file, word.line)));
     }
-    let origin = job.name.origin.clone();
-    match program.map(|program| (program.rsplit('.').next().unwrap_or_default(), unresolved(last_part(program)))) {
+    match program.map(|word| (word.text.rsplit('.').next().unwrap_or_default(), unresolved(last_part(&word.text)))) {
         Some(("py", _)) => job.fields.push(Field::text("language", "python", &origin)),
         Some(("R" | "r", _)) => job.fields.push(Field::text("language", "r", &origin)),
-        Some(("jar", _) | (_, None)) => {}
+        Some(("jar", _)) => {}
         Some((_, Some(gap))) => {
             notes.add(&origin, format!("the application is {}, so it is taken as JVM", excerpt(gap)))
         }
-        None => notes.add(
+        _ => notes.add(
             &origin,
-            "the command ends before it names an application, so any options after that never reach Spark; \
-             look for a comment or a blank after a backslash",
+            "the options end with no application (.jar, .py or .R), so any after that never reach Spark; \
+             look for a comment or a stray blank",
         ),
     }
-    let names = [job.settings.text(APP_NAME), class, program.map(stem), Some(stem(&file.source))];
-    let name = names.into_iter().flatten().map(without_gaps).find(|name| !name.is_empty());
-    job.name = Field::text("name", name.unwrap_or("job"), &origin);
+    let cron = submission.lead.iter().take(5).map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ");
+    job.fields.extend(time::schedule(&cron).ok().map(|_| Field::text("schedule", &cron, &origin)));
     Some(job)
 }
 

@@ -7,6 +7,7 @@ use crate::timeline::{Course, Simulation};
 use crate::units::Millis;
 use crate::words::count;
 
+const NEVER: Millis = Millis(u64::MAX);
 const MOST_JOBS: usize = 40;
 const MOST_LANES: usize = 4;
 const LONGEST: Millis = Millis(Millis::HOUR.0 * 36);
@@ -59,14 +60,19 @@ pub fn draw(simulation: &Simulation) -> Chart {
         Some(_) => ("A typical trial", "its run that comes nearest to a deadline, or goes furthest past one"),
         None => ("A busy trial", "its busiest moment"),
     };
-    let part =
-        if to - from < calendar.window.length { format!("{trial}, on the day of {moment}") } else { trial.into() };
+    let part = if to - from < calendar.window.length {
+        format!("{trial}, from {}, around {moment}", calendar.window.describe(from))
+    } else {
+        trial.into()
+    };
     let more = if more > 0 {
         format!(" {} that are late less often are left out.", count(more, "job"))
     } else {
         String::new()
     };
-    let note = format!("{part}. Runs of a job that overlap share up to {MOST_LANES} lanes.{more}");
+    let note = format!(
+        "{part}. Where more than {MOST_LANES} runs of a job overlap, one lane shows running and one waiting.{more}"
+    );
     let mut canvas = Canvas::new("Runs and their waits", &note);
     canvas.legend(State::LEGEND.map(|(state, label)| (state.colour(), label.into())));
     let names = jobs.iter().map(|&job| Pen::PLAIN.width(&scenario.jobs[job].name)).fold(20.0, f64::max).min(220.0);
@@ -101,7 +107,8 @@ pub fn draw(simulation: &Simulation) -> Chart {
 }
 
 fn shown(simulation: &Simulation) -> (Millis, Millis) {
-    let horizon = simulation.calendar.horizon();
+    let last_end = simulation.courses.iter().map(|course| course.finished.unwrap_or(NEVER)).max().unwrap_or(NEVER);
+    let horizon = simulation.calendar.horizon().min(last_end.max(Millis::MINUTE));
     if horizon <= LONGEST {
         return (Millis::ZERO, horizon);
     }
@@ -116,19 +123,14 @@ fn lanes(
     deadline: Option<Millis>,
     pixel: &dyn Fn(Millis) -> usize,
 ) -> Vec<Vec<Option<State>>> {
-    const NEVER: Millis = Millis(u64::MAX);
     let width = pixel(NEVER);
-    let (mut lanes, mut free_from) = (Vec::new(), Vec::new());
     courses.sort_by_key(|course| course.submitted);
-    for course in courses {
+    let own_lanes = own_lanes(courses);
+    let mut lanes =
+        vec![vec![None; width + 1]; own_lanes.as_ref().and_then(|lanes| lanes.iter().max()).map_or(2, |last| last + 1)];
+    for (index, course) in courses.iter().enumerate() {
         let [submitted, queued, started, finished] =
             [course.submitted, course.queued, course.started, course.finished].map(|at| at.unwrap_or(NEVER));
-        if lanes.len() < MOST_LANES && free_from.iter().all(|&free| free > submitted) {
-            lanes.push(vec![None; width + 1]);
-            free_from.push(Millis::ZERO);
-        }
-        let lane = (0..lanes.len()).min_by_key(|&lane| free_from[lane].max(submitted)).unwrap_or(0);
-        free_from[lane] = free_from[lane].max(finished);
         let filled = course.filled.unwrap_or(finished);
         let late = deadline.map_or(NEVER, |deadline| submitted + deadline);
         let stretches = [
@@ -140,9 +142,21 @@ fn lanes(
         ];
         for (state, from, to) in stretches.into_iter().filter(|&(_, from, to)| from < to && pixel(to) > 0) {
             let is_telling = matches!(state, State::Running | State::Late) && pixel(from) < width;
+            let lane = own_lanes.as_ref().map_or(usize::from(state >= State::Held), |lanes| lanes[index]);
             let pixels = &mut lanes[lane][pixel(from)..pixel(to).max(pixel(from) + usize::from(is_telling))];
             pixels.iter_mut().for_each(|shown| *shown = Some(state).max(*shown));
         }
     }
     lanes
+}
+
+/// For each run, in order of submission, a lane in which it overlaps no other. `None` if that takes too many.
+fn own_lanes(courses: &[&Course]) -> Option<Vec<usize>> {
+    let mut free_from = [Millis::ZERO; MOST_LANES];
+    let lane = |course: &&Course| {
+        let lane = free_from.iter().position(|&free| Some(free) <= course.submitted)?;
+        free_from[lane] = course.finished.unwrap_or(NEVER);
+        Some(lane)
+    };
+    courses.iter().map(lane).collect()
 }

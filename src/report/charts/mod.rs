@@ -72,7 +72,9 @@ pub fn of_check(check: &Check) -> Vec<Chart> {
     let Some(outcome) = &check.outcome else { return Vec::new() };
     let (scenario, nodes) = (&check.scenario, &check.scenario.node_counts());
     let map = NodeMap { scenario, jobs: &outcome.jobs, placement: &outcome.placement, nodes };
-    let note = if check.landing.is_some() { "What started in one submit order." } else { "One way that it packs." };
+    let order = super::check::outcome_caveat(check).unwrap_or_else(|| "one submit order".into());
+    let note =
+        &if check.landing.is_some() { format!("What started in {order}.") } else { "One way that it packs.".into() };
     vec![
         account::parts("today-usage".into(), "Today: cores and memory", &outcome.account),
         map.draw("today-nodes".into(), "Today: the nodes", note),

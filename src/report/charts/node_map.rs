@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::axis::Axis;
 use super::bars::{Bars, Panel, Part};
 use super::canvas::{Canvas, Chart, MARGIN, Pen, WIDTH};
-use super::palette::{PALE, RGBColor, lightened, series};
+use super::palette::{GREY, PALE, RGBColor, lightened, series};
 use crate::candidate::{Allocation, Layout, Placement};
 use crate::scenario::Scenario;
 use crate::units::Resources;
@@ -115,7 +115,7 @@ impl NodeMap<'_> {
     fn mosaic(&self, canvas: &mut Canvas, layouts: &[Layout], &(what, amount): &Measure) {
         let height = Axis::to(what, self.largest(amount));
         canvas.paragraph(what, Pen::NOTE);
-        let (top, across) = (canvas.bottom + 8.0, (MARGIN + 44.0, WIDTH - MARGIN - 10.0));
+        let (top, across) = (canvas.bottom + 22.0, (MARGIN + 44.0, WIDTH - MARGIN - 10.0));
         let up = (top + MOSAIC_HEIGHT, top);
         height
             .ticks()
@@ -124,15 +124,22 @@ impl NodeMap<'_> {
         canvas.bottom = up.0;
         nodes.draw_across(canvas, across, up.0);
         let mut passed = 0;
+        for (pool, &count) in self.scenario.pools.iter().zip(self.nodes).filter(|(_, count)| **count > 0) {
+            let [left, right] = [passed, passed + count].map(|count| nodes.at(count.into(), across));
+            canvas.line(vec![(left + 1.0, top - 4.0), (right - 1.0, top - 4.0)], GREY, 1);
+            canvas.text(
+                (left.midpoint(right), top - 13.0),
+                Pen::NOTE.fit(&pool.name, right - left - 4.0),
+                Pen::NOTE.centred(),
+            );
+            passed += count;
+        }
+        let mut passed = 0;
         for layout in layouts {
             let [left, right] = [passed, passed + layout.nodes].map(|count| nodes.at(count.into(), across));
             let mut reached = 0.0;
             for part in self.parts(layout, amount, 0) {
-                canvas.rectangle(
-                    (left, height.at(reached + part.amount, up)),
-                    (right, height.at(reached, up)),
-                    part.colour,
-                );
+                part.draw(canvas, (left, height.at(reached + part.amount, up)), (right, height.at(reached, up)));
                 reached += part.amount;
             }
             passed += layout.nodes;

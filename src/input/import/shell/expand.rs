@@ -8,6 +8,7 @@ use super::syntax::{Parser, Part, RawWord, is_name_character};
 /// Bytes that one script may expand to, so that variables which double each other cannot fill the memory.
 const MOST_EXPANDED: usize = 32 << 20;
 const DEEPEST: usize = 16;
+const LONGEST_PLACEHOLDER: usize = 200;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Word {
@@ -22,6 +23,35 @@ pub fn unresolved(text: &str) -> Option<&str> {
     let (start, close) = gaps.filter_map(|(open, close)| Some((text.find(open)?, close))).min()?;
     let gap = &text[start..];
     Some(gap.find(close).map_or(&gap[..1], |end| &gap[..end + close.len()]))
+}
+
+/// Makes one word of each `{{ name }}` or `<name>`, which a shell would split or take for a redirection.
+pub fn with_placeholders_joined(script: &str) -> String {
+    let (mut joined, mut rest) = (String::new(), script);
+    while let Some(start) = rest.find(['{', '<']) {
+        joined += &rest[..start];
+        rest = &rest[start..];
+        let near = rest[..rest.floor_char_boundary(LONGEST_PLACEHOLDER)].lines().next().unwrap_or_default();
+        let between = |open: &str, close: &str| {
+            Some(near.strip_prefix(open)?.split_once(close)?.0)
+                .map(|inside| (inside, open.len() + inside.len() + close.len()))
+        };
+        let is_name = |(inside, _): &(&str, usize)| {
+            !inside.is_empty() && inside.chars().all(|c| is_name_character(c) || c == '-')
+        };
+        let found = between("{{", "}}").or(between("<", ">").filter(is_name));
+        match found {
+            Some((inside, _)) => {
+                joined += &format!(
+                    "{{{{{}}}}}",
+                    inside.trim().split(|c| !is_name_character(c) && c != '.').next().unwrap_or_default()
+                )
+            }
+            None => joined += &rest[..1],
+        }
+        rest = &rest[found.map_or(1, |(_, length)| length)..];
+    }
+    joined + rest
 }
 
 pub struct Variables {
@@ -87,6 +117,13 @@ impl Variables {
                 let number = |name: &str| self.values.get(name)?.first()?.text.trim().parse().ok();
                 one(arithmetic::evaluate(&expression, &number).map_or("$(arithmetic)".into(), |sum| sum.to_string()))
             }
+            Part::Command(script)
+                if let Some(program) =
+                    ["which ", "command -v "].iter().find_map(|look_up| script.strip_prefix(look_up))
+                    && super::mentions_spark_submit(program) =>
+            {
+                one("spark-submit".into())
+            }
             Part::Command(script) => {
                 self.substituted.extend(one(script.clone()));
                 one("$(…)".into())
@@ -98,14 +135,15 @@ impl Variables {
 
     /// A variable that the script does not set is taken as unset only where the script says what to do then.
     fn variable(&mut self, expression: &str, line: usize, depth: usize) -> Vec<Word> {
-        let name_length = expression.find(|c| !is_name_character(c) && c != '@').unwrap_or(expression.len());
+        let name_length = expression.find(|c| !is_name_character(c) && !"@*".contains(c)).unwrap_or(expression.len());
         let (name, operation) = expression.split_at(name_length);
         let element = |name: &str, index: usize| Some(vec![self.values.get(name)?.get(index)?.clone()]);
         let index = operation.strip_prefix('[').and_then(|index| index.strip_suffix(']'));
         let value = match (name.parse::<usize>(), index.map(str::parse)) {
             (Ok(position @ 1..), _) => element("@", position - 1),
             (_, Some(Ok(index))) => element(name, index),
-            _ if name == "@" || matches!(index, Some("@" | "*")) => self.values.get(name).cloned(),
+            _ if name == "@" || name == "*" => self.values.get("@").cloned(),
+            _ if matches!(index, Some("@" | "*")) => self.values.get(name).cloned(),
             _ if index.is_some() => None,
             _ => element(name, 0),
         };

@@ -6,12 +6,12 @@ mod arithmetic;
 mod expand;
 mod syntax;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use expand::Variables;
 pub use expand::{Word, unresolved};
-use syntax::{Command, Parser, Part, RawWord, is_name_character};
+use syntax::{Bracket, Command, Parser, Part, RawWord, is_name_character};
 
 /// Of functions and of scripts within scripts.
 const DEEPEST: usize = 8;
@@ -20,34 +20,64 @@ const ONLY_MENTION: &[&str] = &["echo", "printf", "which", "type", "test", "[", 
 const RUN_THEIR_ARGUMENT: &[&str] = &["eval", "bash", "sh", "su", "ssh", "sudo", "docker", "kubectl"];
 const DECLARE: &[&str] = &["export", "local", "readonly", "declare", "typeset"];
 
+/// Variables as they were before some part of the script set them.
+type Before = BTreeMap<String, Option<Vec<Word>>>;
+
 pub struct Submission {
     pub line: usize,
+    /// The words before `spark-submit`, such as a crontab's schedule.
+    pub lead: Vec<Word>,
     pub arguments: Vec<Word>,
-    /// The script's `SPARK_*` variables.
+    /// Those of the variables asked for that the script exports to it.
     pub environment: Vec<(String, Word)>,
 }
 
+#[derive(Default)]
+pub struct Reading {
+    pub submissions: Vec<Submission>,
+    /// The files of `source` commands, which are not opened.
+    pub sourced: Vec<Word>,
+}
+
 pub fn mentions_spark_submit(text: &str) -> bool {
-    ["spark-submit", "spark2-submit", "spark3-submit", "SPARK_SUBMIT}"].iter().any(|name| text.contains(name))
+    ["spark-submit", "spark2-submit", "spark3-submit", "SPARK_SUBMIT}", "SPARK_SUBMIT ", "SPARK_SUBMIT\""]
+        .iter()
+        .any(|name| text.contains(name))
 }
 
 /// `None` if the script expands beyond reason.
-pub fn submissions(script: &str) -> Option<Vec<Submission>> {
-    let mut shell =
-        Shell { variables: Variables::new(), functions: BTreeMap::new(), branches: Vec::new(), found: Vec::new() };
-    shell.read(&Parser::new(&script.replace("\r\n", "\n"), 1).commands(), 0);
+pub fn read(script: &str, environment: &[&str]) -> Option<Reading> {
+    let mut shell = Shell {
+        variables: Variables::new(),
+        functions: BTreeMap::new(),
+        branches: Vec::new(),
+        locals: Vec::new(),
+        subshells: Vec::new(),
+        groups: 0,
+        exported: BTreeSet::new(),
+        environment,
+        found: Reading::default(),
+    };
+    shell.read(&Parser::new(&expand::with_placeholders_joined(&script.replace("\r\n", "\n")), 1).commands(), 0);
     shell.variables.afford(0).then_some(shell.found)
 }
 
-struct Shell {
+struct Shell<'a> {
     variables: Variables,
     functions: BTreeMap<String, Rc<[Command]>>,
-    /// For each open `if`, `case` or loop: the variables set in it, with their values before it.
-    branches: Vec<BTreeMap<String, Option<Vec<Word>>>>,
-    found: Vec<Submission>,
+    /// For each open `if`, `case` or loop.
+    branches: Vec<Before>,
+    /// For each function that is running.
+    locals: Vec<Before>,
+    subshells: Vec<Before>,
+    /// Open `{ … }`, which may follow `||`.
+    groups: i32,
+    exported: BTreeSet<String>,
+    environment: &'a [&'a str],
+    found: Reading,
 }
 
-impl Shell {
+impl Shell<'_> {
     fn read(&mut self, mut commands: &[Command], depth: usize) {
         while let Some((command, later)) = commands.split_first()
             && depth <= DEEPEST
@@ -57,6 +87,15 @@ impl Shell {
             let name = match &command.words[..] {
                 [keyword, name, ..] if keyword.bare_start() == "function" => name,
                 [name] if command.defines_function => name,
+                [first, ..]
+                    if first.bare_start() == "exit"
+                        && !command.is_conditional
+                        && self.branches.is_empty()
+                        && self.subshells.is_empty()
+                        && self.groups == 0 =>
+                {
+                    return;
+                }
                 _ => {
                     self.command(command, depth);
                     continue;
@@ -75,12 +114,14 @@ impl Shell {
 
     fn command(&mut self, command: &Command, depth: usize) {
         let mut words = &command.words[..];
+        self.groups += braces(command);
         while words.first().is_some_and(|word| self.keyword(word, &words[1..])) {
             words = &words[1..];
         }
         let assignments = words.iter().take_while(|word| assigned_name(word).is_some()).count();
         let program = words.get(assignments).map(RawWord::bare_start);
         if program.is_none_or(|program| DECLARE.contains(&program)) {
+            self.declare(program, words);
             self.branches.extend(command.is_conditional.then(BTreeMap::new));
             words.iter().for_each(|word| self.assign(word));
             if command.is_conditional {
@@ -92,7 +133,9 @@ impl Shell {
             self.branches.push(BTreeMap::new());
             words[..assignments].iter().for_each(|word| self.assign(word));
             let before = self.branches.pop().unwrap_or_default();
+            let lent: Vec<&String> = before.keys().filter(|&name| self.exported.insert(name.clone())).collect();
             self.call(arguments, words[assignments].line, depth);
+            lent.into_iter().for_each(|name| _ = self.exported.remove(name));
             self.restore(before);
         }
         for script in std::mem::take(&mut self.variables.substituted) {
@@ -100,6 +143,23 @@ impl Shell {
         }
         if command.ends_branch {
             self.undo_branch();
+        }
+        match command.subshell {
+            Some(Bracket::Opens) => self.subshells.push(Before::new()),
+            Some(Bracket::Closes) => self.subshells.pop().into_iter().for_each(|before| self.restore(before)),
+            None => {}
+        }
+    }
+
+    fn declare(&mut self, program: Option<&str>, words: &[RawWord]) {
+        for name in words.iter().filter_map(|word| word.bare_start().split(['=', '+']).next()) {
+            match (program, self.locals.last_mut()) {
+                (Some("export"), _) => _ = self.exported.insert(name.to_owned()),
+                (Some("local" | "declare" | "typeset"), Some(locals)) => {
+                    _ = locals.entry(name.to_owned()).or_insert(self.variables.values.remove(name))
+                }
+                _ => {}
+            }
         }
     }
 
@@ -119,7 +179,7 @@ impl Shell {
         true
     }
 
-    fn restore(&mut self, before: BTreeMap<String, Option<Vec<Word>>>) {
+    fn restore(&mut self, before: Before) {
         for (name, value) in before {
             match value {
                 Some(value) => self.variables.values.insert(name, value),
@@ -159,7 +219,10 @@ impl Shell {
         let before = self.variables.values.get(name).cloned();
         let mut value = before.clone().filter(|_| appends).unwrap_or_default();
         self.variables.afford(before.iter().flatten().map(|word| word.text.len() + 1).sum());
-        if let Some(elements) = &word.array {
+        if word.bare_start()[name.len()..].starts_with('[') {
+            // One element is set, and which is not followed.
+            value = vec![Word { text: format!("${{{name}}}"), line: word.line }];
+        } else if let Some(elements) = &word.array {
             value.extend(elements.iter().flat_map(|element| self.variables.expand(element)));
         } else {
             let mut right = word.clone();
@@ -170,8 +233,8 @@ impl Shell {
                 None => value.push(right),
             }
         }
-        if let Some(branch) = self.branches.last_mut() {
-            branch.entry(name.to_owned()).or_insert(before);
+        for scope in self.branches.last_mut().into_iter().chain(self.subshells.last_mut()) {
+            scope.entry(name.to_owned()).or_insert(before.clone());
         }
         self.variables.values.insert(name.to_owned(), value);
     }
@@ -182,8 +245,11 @@ impl Shell {
         let is_launcher = |word: &Word| mentions_spark_submit(&word.text) && !word.text.contains(char::is_whitespace);
         if let Some(body) = self.functions.get(program).cloned() {
             let outer = self.variables.values.insert("@".into(), arguments.to_vec());
+            self.locals.push([("@".into(), outer)].into());
             self.read(&body, depth + 1);
-            self.restore([("@".into(), outer)].into());
+            self.locals.pop().into_iter().for_each(|before| self.restore(before));
+        } else if program == "source" || program == "." {
+            self.found.sourced.extend(arguments.first().cloned());
         } else if program == "shift" {
             let count = arguments.first().map_or(Ok(1), |count| count.text.parse()).unwrap_or(usize::MAX);
             self.variables.values.entry("@".into()).and_modify(|all| drop(all.drain(..count.min(all.len()))));
@@ -191,9 +257,13 @@ impl Shell {
             arguments.iter().for_each(|name| self.variables.forget(&name.text, line));
         } else if ONLY_MENTION.contains(&program) {
         } else if let Some(launcher) = words[..words.len() - 1].iter().position(is_launcher) {
-            let spark = self.variables.values.range("SPARK_".to_owned().."SPARK`".to_owned());
-            let environment = spark.filter_map(|(name, value)| Some((name.clone(), value.first()?.clone()))).collect();
-            self.found.push(Submission { line, arguments: words[launcher + 1..].to_vec(), environment });
+            let exported = self.environment.iter().filter(|&&name| self.exported.contains(name));
+            let environment: Vec<_> = exported
+                .filter_map(|&name| Some((name.to_owned(), self.variables.values.get(name)?.first()?.clone())))
+                .collect();
+            self.variables.afford(environment.iter().map(|(_, value)| value.text.len()).sum());
+            let (lead, arguments) = (words[..launcher].to_vec(), words[launcher + 1..].to_vec());
+            self.found.submissions.push(Submission { line, lead, arguments, environment });
         } else if RUN_THEIR_ARGUMENT.contains(&program) {
             arguments.iter().for_each(|script| self.read_within(script, depth));
         }
@@ -214,65 +284,9 @@ fn braces(command: &Command) -> i32 {
 /// Of `name=…`, with whether it is `name+=…`.
 fn assigned_name(word: &RawWord) -> Option<(&str, bool)> {
     let left = word.bare_start().split_once('=')?.0;
-    let name = left.trim_end_matches('+');
-    (!name.is_empty() && name.chars().all(is_name_character)).then_some((name, name != left))
+    let name = left.split(['+', '[']).next()?;
+    (!name.is_empty() && name.chars().all(is_name_character)).then_some((name, left.ends_with('+')))
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn arguments(script: &str) -> Vec<String> {
-        let joined = |words: Vec<Word>| words.into_iter().map(|word| word.text).collect::<Vec<_>>().join("|");
-        submissions(script).unwrap().into_iter().map(|found| joined(found.arguments)).collect()
-    }
-
-    #[test]
-    fn words_are_those_that_bash_passes() {
-        let cases = [
-            ("spark-submit a\\\n  'b c' \"d \\\"e\" f\\ g \\\n", "a|b c|d \"e|f g"),
-            ("spark-submit a \\\r\n  b\r\n", "a|b"),
-            ("spark-submit a \\\n# b \\\n c", "a"),
-            ("N=3; M=$((N * (2 + $N) - 1)); nohup $HOME/bin/spark-submit ${M}g > log 2>&1 &", "14g"),
-            ("O='a b'\nO+=' c'\nspark-submit $O \"$O\"", "a|b|c|a b c"),
-            ("a=(x # y\n 'z z')\na+=(w)\nexec spark-submit \"${a[@]}\" ${a[0]}", "x|z z|w|x"),
-            (": ${A:=1}; export B=\"${B:-${A}2}\"; spark-submit $A $B", "1|12"),
-            ("cat <<EOF\nspark-submit no\nEOF\necho spark-submit no; spark-submit yes", "yes"),
-            ("C=\"spark-submit a 'b c'\"; eval \"$C\"", "a|b c"),
-            ("id=$(spark-submit a | tail -1)", "a"),
-            ("A=1; A=2 true; spark-submit $A", "1"),
-        ];
-        for (script, expected) in cases {
-            assert_eq!(arguments(script), [expected], "{script}");
-        }
-    }
-
-    #[test]
-    fn a_function_submits_once_for_each_call() {
-        let script =
-            "go() {\n local m=$1; shift\n spark-submit $m \"$@\"\n}\nfunction idle { spark-submit no; }\ngo 1 a\ngo 2";
-        assert_eq!(arguments(script), ["1|a", "2"]);
-    }
-
-    #[test]
-    fn what_depends_on_the_run_is_named_and_not_guessed() {
-        let cases = [
-            ("spark-submit ${M}g $(cat secret)", "${M}g|$(…)"),
-            ("M=1; if x; then M=2; fi; spark-submit $M", "${M}"),
-            ("M=1; if x; then M=2; else spark-submit $M; fi", "1"),
-            ("M=1; [ -n \"$BIG\" ] && M=2\nspark-submit $M", "${M}"),
-            ("case $1 in a) M=1;; *) M=2;; esac; spark-submit $M", "${M}"),
-            ("O='a b'; if x; then O=\"$O c\"; fi; spark-submit $O", "a|b|${O}"),
-            ("for m in 1 2; do spark-submit $m; done", "${m}"),
-        ];
-        for (script, expected) in cases {
-            assert_eq!(arguments(script), [expected], "{script}");
-        }
-    }
-
-    #[test]
-    fn a_script_that_explodes_is_refused() {
-        assert!(submissions(&format!("a=xx\n{}", "a=$a$a\n".repeat(64))).is_none());
-        assert!(submissions(&format!("f() {{\n{}}}\nf", "f\n".repeat(50))).is_none());
-    }
-}
+mod tests;

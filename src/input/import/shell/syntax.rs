@@ -38,6 +38,12 @@ impl RawWord {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Bracket {
+    Opens,
+    Closes,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Command {
     pub words: Vec<RawWord>,
@@ -47,6 +53,8 @@ pub struct Command {
     pub defines_function: bool,
     /// It ends in `;;`.
     pub ends_branch: bool,
+    /// A subshell opens or closes after it.
+    pub subshell: Option<Bracket>,
 }
 
 pub struct Parser<'a> {
@@ -62,27 +70,42 @@ impl<'a> Parser<'a> {
     }
 
     pub fn commands(mut self) -> Vec<Command> {
-        let (mut commands, mut command) = (Vec::new(), Command::default());
+        let (mut commands, mut command, mut subshells) = (Vec::new(), Command::default(), 0);
         while let Some(next) = self.skip_blanks() {
-            if self.redirection() {
-                continue;
+            if self.rest.starts_with("((") {
+                command.words.push(RawWord {
+                    parts: vec![(Part::Arithmetic(self.bracketed('(', ')')), true)],
+                    array: None,
+                    line: self.line,
+                });
+            } else if self.redirection() {
             } else if !"\n;&|()".contains(next) {
                 command.words.push(self.word(0));
-                continue;
+            } else {
+                let chains = self.end(&mut command, &mut subshells);
+                if !command.words.is_empty() || command.ends_branch || command.subshell.is_some() {
+                    commands.push(std::mem::take(&mut command));
+                }
+                command.is_conditional |= chains;
             }
-            command.defines_function = self.eat("()");
-            command.ends_branch = self.eat(";;");
-            let chains = self.eat("&&") || self.eat("||");
-            if !(chains || command.defines_function || command.ends_branch) && self.next() == Some('\n') {
-                self.skip_here_documents();
-            }
-            if !command.words.is_empty() || command.ends_branch {
-                commands.push(std::mem::take(&mut command));
-            }
-            command.is_conditional |= chains;
         }
         commands.push(command);
         commands
+    }
+
+    /// Reads what ends a command, and returns whether the next depends on it.
+    fn end(&mut self, command: &mut Command, subshells: &mut u32) -> bool {
+        command.defines_function = self.eat("()");
+        command.ends_branch = self.eat(";;");
+        let chains = self.eat("&&") || self.eat("||");
+        match (!(chains || command.defines_function || command.ends_branch)).then(|| self.next()).flatten() {
+            Some('\n') => command.words.extend(self.here_documents()),
+            Some('(') => (command.subshell, *subshells) = (Some(Bracket::Opens), *subshells + 1),
+            // Any other ends a pattern of `case`.
+            Some(')') if *subshells > 0 => (command.subshell, *subshells) = (Some(Bracket::Closes), *subshells - 1),
+            _ => {}
+        }
+        chains
     }
 
     /// All of the text as one word, as the default in `${name:-default}` is.
@@ -142,10 +165,20 @@ impl<'a> Parser<'a> {
         true
     }
 
-    fn skip_here_documents(&mut self) {
-        for end in std::mem::take(&mut self.here_documents) {
-            while self.take_until(|character| character == '\n').trim() != end && self.eat("\n") {}
-        }
+    /// Each as one more argument of its command, which may be a shell that runs it.
+    fn here_documents(&mut self) -> Vec<RawWord> {
+        let ends = std::mem::take(&mut self.here_documents);
+        let document = |end: String| {
+            let (line, mut body) = (self.line, String::new());
+            while let text = self.take_until(|character| character == '\n')
+                && text.trim() != end
+                && self.eat("\n")
+            {
+                body += &format!("{text}\n");
+            }
+            RawWord { parts: vec![(Part::Literal(body), true)], array: None, line }
+        };
+        ends.into_iter().map(document).collect()
     }
 
     fn word(&mut self, depth: usize) -> RawWord {
