@@ -66,6 +66,31 @@ pub fn moment(text: &str, zone: &TimeZone) -> Read<Timestamp> {
     moment.ok().filter(|_| (1970..=4000).contains(&civil.year())).ok_or_else(|| "is not from 1970 to 4000".into())
 }
 
+/// How a spreadsheet writes the dates of a column, by its user's region.
+#[derive(Clone, Copy)]
+pub struct DateStyle(&'static str);
+
+impl DateStyle {
+    const ALL: [&str; 9] =
+        ["%Y-%m-%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y", "%d %b %Y", "%d-%b-%Y", "%b %d, %Y"];
+    const CLOCKS: [&str; 5] = [" %H:%M:%S%.f", " %H:%M", " %I:%M:%S %p", " %I:%M %p", ""];
+
+    /// The one that reads every cell. `None` also where two do, as when no day is past the twelfth.
+    pub fn of<'c>(cells: impl Iterator<Item = &'c str> + Clone) -> Option<Self> {
+        let mut styles =
+            Self::ALL.into_iter().map(Self).filter(|style| cells.clone().all(|cell| style.read(cell).is_some()));
+        styles.next().filter(|_| styles.next().is_none())
+    }
+
+    /// As [`moment`] takes it.
+    pub fn read(self, text: &str) -> Option<String> {
+        let in_format = |clock: &&str| {
+            jiff::fmt::strtime::parse(format!("{}{clock}", self.0), text).and_then(|parts| parts.to_datetime()).ok()
+        };
+        Self::CLOCKS.iter().find_map(in_format).map(|civil| civil.to_string())
+    }
+}
+
 /// As `20260131` and `2026013106` do.
 pub fn starts_with_a_date(digits: &str) -> bool {
     digits

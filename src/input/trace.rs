@@ -51,6 +51,8 @@ impl Trace {
         let names: Vec<String> = scenario.jobs.iter().map(|job| job.name.clone()).collect();
         let mut jobs: HashMap<String, Option<usize>> = HashMap::new();
         let (mut findings, mut runs) = (Findings::default(), Vec::<TracedRun>::new());
+        let cells = || sheet.rows.iter().filter_map(|row| sheet.cell(row, "submitted"));
+        let style = time::DateStyle::of(cells());
         for row in &sheet.rows {
             let table = sheet.table(row, &mut findings.errors);
             let empty = ["job", "submitted"].into_iter().filter(|key| !table.has(key));
@@ -65,7 +67,8 @@ impl Trace {
                 })
             });
             let submitted = findings.optional(&table, "submitted", |text| {
-                let submitted = submitted(text, &scenario.timezone)?;
+                let submitted =
+                    submitted(style.and_then(|style| style.read(text)).as_deref().unwrap_or(text), &scenario.timezone)?;
                 match runs.first().map(|first| std::mem::discriminant(&first.submitted)) {
                     Some(kind) if kind != std::mem::discriminant(&submitted) => {
                         Err("is not the kind of time that the first run has; give all as seconds, or all as timestamps"
@@ -81,7 +84,7 @@ impl Trace {
                 duration,
             }));
         }
-        let cells = || sheet.rows.iter().filter_map(|row| sheet.cell(row, "submitted"));
+
         let first = sheet.table(&sheet.rows[0], &mut Vec::new());
         let has_unit = first.get("submitted").is_some_and(|field| field.value.text().ends_with(char::is_alphabetic));
         if !has_unit && (cells().all(is_packed_date) || cells().all(is_spreadsheet_date)) {

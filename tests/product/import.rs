@@ -24,8 +24,11 @@ fn settings_merge_with_sparks_precedence_and_say_where_they_came_from() {
                   --conf=spark.executor.instances=4 --conf spark.ssl.keyPassword=hunter2 etl.py --num-executors 99\n\
                   spark-submit --properties-file conf/own.conf --class a.Report r.jar\n";
     let defaults = "spark.executor.cores 2\nspark.executor.instances=7\nspark.authenticate.secret: hunter2\n";
-    let desk =
-        Desk::with(&[("go.sh", script), ("spark-defaults.conf", defaults), ("own.conf", "spark.executor.memory 5g")]);
+    let desk = Desk::with(&[
+        ("go.sh", &script.replace('\n', "\r\n")),
+        ("spark-defaults.conf", defaults),
+        ("own.conf", "spark.executor.memory 5g"),
+    ]);
     let arguments = "go.sh spark-defaults.conf own.conf --nodes 6x16x64g";
     let text = desk.run(&format!("import {arguments}")).out;
     assert_says(

@@ -68,6 +68,9 @@ fn a_trace_is_read_in_seconds_or_timestamps_and_ties_keep_their_order() {
     let traces = [
         "job,submitted,duration\nb,60,90\na,60,30\n",
         "Runs\nJob;Submitted;Duration (min)\nb;2026-03-01 10:00;1,5\n\na;2026-03-01T10:00:00Z;0,5\n",
+        "job,submitted,duration\nb,3/15/2026 2:05 PM,90\na,3/15/2026 2:05:00 PM,30\n",
+        "job;submitted;duration\nb;01.03.2026 10:00;90\na;01.03.2026 10:00;30\n",
+        "job,submitted,duration\nb,15/03/2026,90\na,15/03/2026 00:00,30\n",
         "job,submitted_ms,duration\nb,1772359200000,00:01:30\na,1772359200000,30s\n",
     ];
     traces

@@ -46,7 +46,7 @@ pub fn read(name: &str, mut source: impl BufRead) -> Result<Evidence, InputError
     if bytes.len() as u64 > MAX_MANIFEST_BYTES {
         return Err(too_large(MAX_MANIFEST_BYTES));
     }
-    let text = decode(name, &bytes)?;
+    let text = decode(name, &bytes)?.replace("\r\n", "\n").replace('\r', "\n");
     let lines = || text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
     let is_json = |text: &str| {
         text.trim_start().strip_prefix(['{', '[']).is_some_and(|rest| rest.trim_start().starts_with(['"', '{']))

@@ -60,7 +60,7 @@ pub fn draw(simulation: &Simulation) -> Chart {
         Some(_) => ("A typical trial", "its run that comes nearest to a deadline, or goes furthest past one"),
         None => ("A busy trial", "its busiest moment"),
     };
-    let part = if to - from < calendar.window.length {
+    let part = if to - from == Millis::DAY && calendar.horizon() > LONGEST {
         format!("{trial}, from {}, around {moment}", calendar.window.describe(from))
     } else {
         trial.into()

@@ -6,6 +6,7 @@ mod bars;
 mod batch;
 mod canvas;
 mod gantt;
+mod node_bands;
 mod node_map;
 mod palette;
 mod plot;

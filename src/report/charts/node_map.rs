@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use super::axis::Axis;
 use super::bars::{Bars, Panel, Part};
 use super::canvas::{Canvas, Chart, MARGIN, Pen, WIDTH};
+use super::node_bands::{Bands, MOST_COLUMNS};
 use super::palette::{GREY, PALE, RGBColor, lightened, series};
 use crate::candidate::{Allocation, Layout, Placement};
 use crate::scenario::Scenario;
@@ -23,6 +24,12 @@ pub struct NodeMap<'a> {
     pub jobs: &'a [Allocation],
     pub placement: &'a Placement,
     pub nodes: &'a [u32],
+}
+
+/// Nodes that are drawn as one, from the bottom up.
+pub struct Column {
+    pub nodes: u32,
+    pub parts: Vec<Part>,
 }
 
 type Measure = (&'static str, fn(Resources) -> f64);
@@ -44,6 +51,15 @@ impl NodeMap<'_> {
                 &format!("{note} Equal nodes share a row. Each block is a container; d marks a driver or AM."),
             );
             self.rows(&mut canvas, &layouts);
+        } else if self.nodes.iter().sum::<u32>() > MOST_COLUMNS {
+            let mut canvas = Canvas::new(
+                title,
+                &format!("{note} In each pool the fullest nodes come first, and each band is the mean of its nodes."),
+            );
+            let bands = Bands::of(self);
+            MEASURES.iter().for_each(|measure| self.mosaic(&mut canvas, bands.columns(&layouts, measure.1), measure));
+            canvas.legend(bands.legend());
+            return canvas.finish(name);
         } else {
             canvas = Canvas::new(
                 title,
@@ -55,7 +71,10 @@ impl NodeMap<'_> {
                 largest.map_or((usize::MAX, Reverse(0)), |(&job, &count)| (job, Reverse(count)))
             };
             layouts.sort_by_cached_key(|layout| (layout.pool, main_job(layout)));
-            MEASURES.iter().for_each(|measure| self.mosaic(&mut canvas, &layouts, measure));
+            for measure in &MEASURES {
+                let column = |layout: &Layout| Column { nodes: layout.nodes, parts: self.parts(layout, measure.1, 0) };
+                self.mosaic(&mut canvas, layouts.iter().map(column).collect(), measure);
+            }
         }
         let jobs = self.scenario.jobs.iter().enumerate().take(MOST_IN_LEGEND);
         let entries =
@@ -112,7 +131,7 @@ impl NodeMap<'_> {
         Bars { labels, panels: MEASURES.iter().map(panel).collect(), notes: Vec::new(), thickness: 26.0 }.draw(canvas);
     }
 
-    fn mosaic(&self, canvas: &mut Canvas, layouts: &[Layout], &(what, amount): &Measure) {
+    fn mosaic(&self, canvas: &mut Canvas, columns: Vec<Column>, &(what, amount): &Measure) {
         let height = Axis::to(what, self.largest(amount));
         canvas.paragraph(what, Pen::NOTE);
         let (top, across) = (canvas.bottom + 22.0, (MARGIN + 44.0, WIDTH - MARGIN - 10.0));
@@ -135,14 +154,14 @@ impl NodeMap<'_> {
             passed += count;
         }
         let mut passed = 0;
-        for layout in layouts {
-            let [left, right] = [passed, passed + layout.nodes].map(|count| nodes.at(count.into(), across));
+        for column in columns {
+            let [left, right] = [passed, passed + column.nodes].map(|count| nodes.at(count.into(), across));
             let mut reached = 0.0;
-            for part in self.parts(layout, amount, 0) {
+            for part in column.parts {
                 part.draw(canvas, (left, height.at(reached + part.amount, up)), (right, height.at(reached, up)));
                 reached += part.amount;
             }
-            passed += layout.nodes;
+            passed += column.nodes;
         }
     }
 }

@@ -128,14 +128,12 @@ fn nodes_over_time(comparison: &Comparison) -> Chart {
     let y = Axis::around(title, shown.iter().map(|(_, fit, _)| f64::from(fit.nodes())).chain([0.0])).whole();
     let top = y.most;
     let mut plot = Plot::new(&mut canvas, Axis::to("years from now", terms.years), y, 260.0);
-    for (index, (_, fit, _)) in shown.iter().enumerate().rev() {
+    for (index, (_, fit, _)) in shown.iter().enumerate() {
         let steps = terms.steps().zip(&fit.nodes_by_step);
-        // Lines often coincide, so each is lifted a little above the one before.
-        let lift = top * index as f64 / 100.0;
-        let corners = steps.flat_map(|(step, &nodes)| {
-            [step.start, step.start + step.years].map(|year| (year, f64::from(nodes) + lift))
-        });
-        plot.line(corners, series(index), if index == 0 { 4 } else { 2 });
+        let corners =
+            steps.flat_map(|(step, &nodes)| [step.start, step.start + step.years].map(|year| (year, f64::from(nodes))));
+        // Lines often coincide, so the cheapest's is wide and lies under the others.
+        plot.line(corners, series(index), if index == 0 { 6 } else { 2 });
     }
     if let Some(step) = runs_out.and_then(|step| terms.steps().nth(step)) {
         plot.line([(step.start, 0.0), (step.start, top)], INK, 2);

@@ -58,7 +58,7 @@ pub fn read(script: &str, environment: &[&str]) -> Option<Reading> {
         environment,
         found: Reading::default(),
     };
-    shell.read(&Parser::new(&expand::with_placeholders_joined(&script.replace("\r\n", "\n")), 1).commands(), 0);
+    shell.read(&Parser::new(&expand::with_placeholders_joined(script), 1).commands(), 0);
     shell.variables.afford(0).then_some(shell.found)
 }
 

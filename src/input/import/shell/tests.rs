@@ -9,7 +9,6 @@ fn arguments(script: &str) -> Vec<String> {
 fn words_are_those_that_bash_passes() {
     let cases = [
         ("spark-submit a\\\n  'b c' \"d \\\"e\" f\\ g \\\n", "a|b c|d \"e|f g"),
-        ("spark-submit a \\\r\n  b\r\n", "a|b"),
         ("spark-submit a \\\n# b \\\n c", "a"),
         ("N=3; M=$((N * (2 + $N) - 1)); nohup $HOME/bin/spark-submit ${M}g > log 2>&1 &", "14g"),
         ("O='a b'\nO+=' c'\nspark-submit $O \"$O\"", "a|b|c|a b c"),

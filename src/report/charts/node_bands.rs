@@ -1,0 +1,64 @@
+//! A node map for more nodes than can be drawn one by one: each band is the mean of its nodes.
+
+use std::cmp::Reverse;
+
+use super::bars::Part;
+use super::node_map::{Column, NodeMap};
+use super::palette::{GREY, PALE, RGBColor, SERIES, lightened};
+use crate::candidate::Layout;
+use crate::units::Resources;
+use crate::words::count;
+
+pub const MOST_COLUMNS: u32 = 100;
+
+pub struct Bands<'a> {
+    map: &'a NodeMap<'a>,
+    /// The jobs that have a colour of their own.
+    largest: Vec<usize>,
+}
+
+impl<'a> Bands<'a> {
+    pub fn of(map: &'a NodeMap<'a>) -> Self {
+        let mut largest: Vec<usize> = (0..map.jobs.len()).collect();
+        largest.sort_by_key(|&job| Reverse(map.jobs[job].size().cpu));
+        largest.truncate(SERIES.len());
+        largest.sort_unstable();
+        Self { map, largest }
+    }
+
+    /// The largest jobs, the others, and what is unused.
+    pub fn legend(&self) -> Vec<(RGBColor, String)> {
+        let named =
+            self.largest.iter().zip(SERIES).map(|(&job, colour)| (colour, self.map.scenario.jobs[job].name.clone()));
+        let others = self.map.jobs.len() - self.largest.len();
+        let others = (others > 0).then(|| (lightened(GREY, 0.3), count(others, "other job")));
+        named.chain(others).chain([(PALE, "unused".into())]).collect()
+    }
+
+    /// Pool by pool, the fullest nodes first.
+    pub fn columns(&self, layouts: &[Layout], amount: fn(Resources) -> f64) -> Vec<Column> {
+        let (legend, width) = (self.legend(), self.map.nodes.iter().sum::<u32>().div_ceil(MOST_COLUMNS));
+        let mut nodes: Vec<(usize, Vec<f64>)> = Vec::new();
+        for layout in layouts {
+            nodes.extend(vec![(layout.pool, self.amounts(layout, legend.len(), amount)); layout.nodes as usize]);
+        }
+        nodes.sort_by(|(pool, a), (other, b)| pool.cmp(other).then(a[a.len() - 1].total_cmp(&b[b.len() - 1])));
+        let column = |band: &[(usize, Vec<f64>)]| {
+            let mean = |index: usize| band.iter().map(|(_, amounts)| amounts[index]).sum::<f64>() / band.len() as f64;
+            let parts = legend.iter().enumerate().map(|(index, &(colour, _))| Part::plain(mean(index), colour));
+            Column { nodes: band.len() as u32, parts: parts.collect() }
+        };
+        nodes.chunk_by(|a, b| a.0 == b.0).flat_map(|pool| pool.chunks(width as usize)).map(column).collect()
+    }
+
+    /// What one node has for each entry of the legend.
+    fn amounts(&self, layout: &Layout, entries: usize, amount: fn(Resources) -> f64) -> Vec<f64> {
+        let (jobs, mut amounts) = (self.map.jobs, vec![0.0; entries]);
+        let executors = layout.load.executors.iter().map(|(&job, &count)| (job, jobs[job].executor.size() * count));
+        for (job, size) in executors.chain(layout.load.drivers.iter().map(|&job| (job, jobs[job].driver_size()))) {
+            amounts[self.largest.binary_search(&job).unwrap_or(self.largest.len())] += amount(size);
+        }
+        amounts[entries - 1] = amount(layout.room(self.map.scenario, jobs));
+        amounts
+    }
+}
