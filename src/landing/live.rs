@@ -1,9 +1,9 @@
 //! The same nodes and schedulers as a trial's, where containers also leave and nodes fail.
 
 use super::nodes::Nodes;
-use super::scheduler::{Model, Random, Scheduler, with_scheduler};
+use super::scheduler::{Model, Random, Scheduler, admits, with_scheduler};
 use super::{App, Workload};
-use crate::scenario::{Manager, Scenario};
+use crate::scenario::Scenario;
 use crate::units::Resources;
 
 /// A container on a node, or one more core of a standalone executor that grows.
@@ -43,11 +43,9 @@ impl<'a> LiveCluster<'a> {
         self.nodes.all[node].pool as usize
     }
 
-    /// YARN always admits the first application master.
     pub fn start_driver(&mut self, shape: usize) -> Option<usize> {
         let size = self.workload.shapes[shape].size;
-        let limit = self.scenario.yarn.am_limit(self.usable).filter(|_| self.scenario.manager == Manager::Yarn);
-        if self.masters != Resources::default() && limit.is_some_and(|limit| !(self.masters + size).fits_in(limit)) {
+        if !admits(self.scenario.am_limit(self.usable), self.masters, size) {
             return None;
         }
         let node = with_scheduler!(&mut self.model, |scheduler| {

@@ -10,6 +10,7 @@ use super::nodes::Nodes;
 use super::standalone::Master;
 use super::yarn::ResourceManager;
 use crate::scenario::{Manager, Scenario};
+use crate::units::Resources;
 
 /// Its output is the same on every platform and in every release of `rand`.
 pub type Random = Xoshiro256PlusPlus;
@@ -18,6 +19,11 @@ pub type Random = Xoshiro256PlusPlus;
 pub fn random(scenario: &Scenario, sequence: u64) -> Random {
     // An odd multiplier spreads neighbouring seeds far apart, so that they share no trial.
     Random::seed_from_u64(scenario.search.seed.wrapping_mul(0xd134_2543_de82_ef95) ^ sequence)
+}
+
+/// Whether an application master may start beside those that hold `masters`. YARN always admits the first.
+pub fn admits(am_limit: Option<Resources>, masters: Resources, size: Resources) -> bool {
+    masters == Resources::default() || am_limit.is_none_or(|limit| (masters + size).fits_in(limit))
 }
 
 pub trait Scheduler {

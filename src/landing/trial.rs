@@ -3,10 +3,10 @@
 use rand::seq::SliceRandom;
 
 use super::nodes::Nodes;
-use super::scheduler::{self, Model, Random, Scheduler, with_scheduler};
+use super::scheduler::{self, Model, Random, Scheduler, admits, with_scheduler};
 use super::{App, Experiment, Stream, Tally};
 use crate::candidate::{Layout, NodeLoad, Placement};
-use crate::scenario::Manager;
+
 use crate::units::Resources;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,10 +45,7 @@ impl<'a> Simulator<'a> {
         let model = Model::new(scenario, &nodes);
         let trial = Trial {
             experiment: *experiment,
-            am_limit: scenario
-                .yarn
-                .am_limit(scenario.usable_on(experiment.nodes))
-                .filter(|_| scenario.manager == Manager::Yarn),
+            am_limit: scenario.am_limit(scenario.usable_on(experiment.nodes)),
             longest_queue: 2 * workload.most_containers(scenario, experiment.nodes),
             nodes,
             outcomes: vec![Outcome::default(); workload.apps.len()],
@@ -141,7 +138,7 @@ impl Trial<'_> {
         scheduler::random(self.experiment.scenario, stream << 40 | u64::from(run.trial) << 1 | u64::from(run.together))
     }
 
-    /// `masters` is what the running application masters hold. YARN always admits the first.
+    /// `masters` is what the running application masters hold.
     fn start_driver(
         &mut self,
         scheduler: &mut impl Scheduler,
@@ -152,11 +149,11 @@ impl Trial<'_> {
     ) -> Driver {
         let workload = self.experiment.workload;
         let Some(shape) = workload.apps[job].driver else { return Driver::Running };
-        let with_this = *masters + workload.shapes[shape].size;
-        if *masters != Resources::default() && self.am_limit.is_some_and(|limit| !with_this.fits_in(limit)) {
+        let size = workload.shapes[shape].size;
+        if !admits(self.am_limit, *masters, size) {
             return Driver::OverAmLimit;
         }
-        *masters = with_this;
+        *masters = *masters + size;
         scheduler.idle(&self.nodes, random);
         let Some(node) = scheduler.place(&mut self.nodes, shape, random) else { return Driver::NoRoom };
         record(node, job, true);

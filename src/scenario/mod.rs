@@ -73,6 +73,11 @@ impl Scenario {
         shape.pools.of(&self.pools).map(|pool| u64::from(pool.holds(shape.size)) * u64::from(pool.count)).sum()
     }
 
+    /// What application masters may hold of these usable resources, where that is limited.
+    pub(crate) fn am_limit(&self, usable: Resources) -> Option<Resources> {
+        self.yarn.am_limit(usable).filter(|_| self.manager == Manager::Yarn)
+    }
+
     /// Whether the scheduler refuses a container for want of cores.
     pub(crate) fn counts_cores(&self) -> bool {
         self.manager != Manager::Yarn || self.yarn.counts_cores

@@ -21,7 +21,7 @@ fn every_console_block_is_what_the_command_prints() {
             let ran = desk.run(command);
             assert_ne!(ran.status, 2, "{page}: {command}: {}", ran.err);
             let mut rest = ran.out.as_str();
-            for part in shown.split("…\n").map(str::trim_end) {
+            for part in shown.split('…').map(str::trim) {
                 rest = rest
                     .split_once(part)
                     .unwrap_or_else(|| panic!("{page}: {command} prints\n{}\nand not\n{part}", ran.out))
