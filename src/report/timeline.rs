@@ -42,7 +42,7 @@ fn problems(simulation: &Simulation, blocking: bool, most: usize) -> Block {
 fn findings(simulation: &Simulation, most: usize) -> Vec<Block> {
     let Simulation { scenario, summary, calendar, .. } = simulation;
     let time = |spread: Option<Spread>, pick: fn(Spread) -> f64| {
-        spread.map_or("-".into(), |spread| Millis(pick(spread).round() as u64 * 1000).to_string())
+        spread.map_or("-".into(), |spread| Millis((pick(spread).round() * 1000.0) as u64).to_string())
     };
     let rows = scenario.jobs.iter().zip(&summary.jobs).enumerate().map(|(index, (job, record))| {
         let deadline = job.timing.deadline;
