@@ -214,4 +214,12 @@ fn a_run_that_would_outlast_the_clock_is_late() {
     let text = slots("kubernetes", 1) + &job("a", 500_000_000, "duration = '3000d'\ndeadline = '1d'");
     let ran = Desk::with(&[("day.toml", &text)]).run("simulate day.toml --trials 1");
     assert_says(&ran.out, &["a is late in 100% of its runs"]);
+
+    // The busiest moment is then at the clock's end too, which is no place for a chart.
+    let desk = Desk::with(&[(
+        "day.toml",
+        &(text.replace("deadline = '1d'", "") + &job("b", 510_000_000, "duration = '1s'\nafter = ['a']")),
+    )]);
+    desk.run("simulate day.toml --trials 1 --out out");
+    assert_says(&desk.read("out/charts/gantt.svg"), &["from Tue 2024-01-02 20:00"]);
 }

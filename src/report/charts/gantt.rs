@@ -113,7 +113,7 @@ fn shown(simulation: &Simulation) -> (Millis, Millis) {
         return (Millis::ZERO, horizon);
     }
     let focus = simulation.summary.tight_trial.map_or(simulation.summary.peak.at, |(_, due)| due);
-    let from = focus.saturating_sub(Millis::HOUR * 4);
+    let from = focus.min(horizon).saturating_sub(Millis::HOUR * 4);
     (from, from + Millis::DAY)
 }
 
