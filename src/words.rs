@@ -30,6 +30,11 @@ pub fn list<T: Display>(items: impl IntoIterator<Item = T>, most: usize) -> Stri
     }
 }
 
+/// `etl`, then `etl-2`, `etl-3` and so on.
+pub fn numbered(name: &str) -> impl Iterator<Item = String> {
+    std::iter::once(name.to_owned()).chain((2..).map(move |number| format!("{name}-{number}")))
+}
+
 /// With commas between thousands: `12,500`.
 pub fn grouped(number: f64, decimals: usize) -> String {
     let mut text = format!("{number:.decimals$}");

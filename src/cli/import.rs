@@ -64,9 +64,7 @@ pub fn import(args: &ImportArgs) -> Result<Verdict, Failure> {
             Err(error) => errors.push(error),
         }
     }
-    if !errors.is_empty() {
-        return Err(InputErrors::new(errors).into());
-    }
+    InputErrors::refuse_any(errors)?;
     let choices = Choices { nodes: args.nodes.clone(), manager: args.manager.clone(), right_size: args.right_size };
     let imported = evidence.merge(&choices)?;
     imported.notes.iter().for_each(|note| complain("warning", &one_line(note)));

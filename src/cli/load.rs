@@ -1,40 +1,38 @@
 //! From files and flags to a `Form`.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::Failure;
 use super::args::{ScenarioArgs, SearchArgs};
-use crate::input::{Field, Form, InputError, InputErrors, MAX_SCENARIO_BYTES, Origin, Table, excerpt};
+use crate::input::{self, Field, Form, InputError, InputErrors, MAX_SCENARIO_BYTES, Origin, Table, excerpt};
 
 pub fn flag(name: &str) -> Origin {
     Origin::named(&format!("--{}", name.replace('_', "-")))
 }
 
+fn origin(path: &Path) -> Origin {
+    Origin::named(&path.display().to_string())
+}
+
 /// A fault of a file as a whole.
 pub fn refuse(path: &Path, message: impl ToString) -> InputError {
-    InputError::at(&Origin::named(&path.display().to_string()), message.to_string())
+    InputError::at(&origin(path), message.to_string())
 }
 
 /// The whole file, or standard input for `-`.
 pub fn read_bytes(path: &Path, most: u64) -> Result<Vec<u8>, InputError> {
-    let too_large = || refuse(path, format!("is larger than {} MiB, the most that is read", most >> 20));
-    let source: Box<dyn Read> = if path == Path::new("-") {
-        Box::new(std::io::stdin())
-    } else {
-        let file = std::fs::File::open(path).map_err(|error| refuse(path, error))?;
-        if file.metadata().is_ok_and(|metadata| metadata.len() > most) {
-            return Err(too_large());
-        }
-        Box::new(file)
-    };
-    let mut bytes = Vec::new();
-    source.take(most + 1).read_to_end(&mut bytes).map_err(|error| refuse(path, error))?;
-    if bytes.len() as u64 > most { Err(too_large()) } else { Ok(bytes) }
+    if path == Path::new("-") {
+        return input::read_at_most(&origin(path), std::io::stdin(), most);
+    }
+    let file = std::fs::File::open(path).map_err(|error| refuse(path, error))?;
+    if file.metadata().is_ok_and(|metadata| metadata.len() > most) {
+        return Err(input::too_large(&origin(path), most));
+    }
+    input::read_at_most(&origin(path), file, most)
 }
 
 pub fn read_text(path: &Path, most: u64) -> Result<String, InputError> {
-    Ok(crate::input::decode(&path.display().to_string(), &read_bytes(path, most)?)?.into_owned())
+    Ok(input::decode(&path.display().to_string(), &read_bytes(path, most)?)?.into_owned())
 }
 
 pub fn read_form(path: &Path) -> Result<Form, InputErrors> {

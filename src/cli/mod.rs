@@ -42,7 +42,7 @@ impl Failure {
     }
 
     fn about(path: &Path, message: impl Display) -> Self {
-        Self(format!("{}: {message}", path.display()))
+        load::refuse(path, message).into()
     }
 }
 

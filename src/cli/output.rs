@@ -32,7 +32,11 @@ pub fn finish_printing(written: std::io::Result<()>) -> Result<(), Failure> {
 
 /// A reader sees the old file or the new one, never a part. It refuses to replace one of `inputs`.
 pub fn write(path: &Path, inputs: &[&Path], bytes: &[u8]) -> Result<(), Failure> {
-    refuse_input(path, inputs)?;
+    Inputs::of(inputs).refuse(path)?;
+    replace(path, bytes)
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let write = || {
         fs::create_dir_all(folder)?;
@@ -44,34 +48,42 @@ pub fn write(path: &Path, inputs: &[&Path], bytes: &[u8]) -> Result<(), Failure>
     write().map_err(|error| Failure::about(path, format!("cannot be written: {error}")))
 }
 
-fn refuse_input(path: &Path, inputs: &[&Path]) -> Result<(), Failure> {
-    let is_input = |real: PathBuf| inputs.iter().any(|input| fs::canonicalize(input).is_ok_and(|input| input == real));
-    match fs::canonicalize(path).is_ok_and(is_input) {
-        true => Err(Failure::about(path, "is an input, and will not be overwritten; write somewhere else")),
-        false => Ok(()),
+/// Their real paths, found once: a batch may have thousands, and writes dozens of files for each.
+struct Inputs(BTreeSet<PathBuf>);
+
+impl Inputs {
+    fn of(paths: &[&Path]) -> Self {
+        Self(paths.iter().filter_map(|path| fs::canonicalize(path).ok()).collect())
+    }
+
+    fn refuse(&self, path: &Path) -> Result<(), Failure> {
+        match fs::canonicalize(path).is_ok_and(|real| self.0.contains(&real)) {
+            true => Err(Failure::about(path, "is an input, and will not be overwritten; write somewhere else")),
+            false => Ok(()),
+        }
     }
 }
 
 /// The files of one run.
-pub struct Folder<'a> {
+pub struct Folder {
     path: PathBuf,
-    inputs: &'a [&'a Path],
+    inputs: Inputs,
     written: BTreeSet<String>,
     open: bool,
 }
 
 impl OutputArgs {
-    pub fn folder<'a>(&self, name: &str, inputs: &'a [&'a Path]) -> Folder<'a> {
+    pub fn folder(&self, name: &str, inputs: &[&Path]) -> Folder {
         let path = self.out.clone().unwrap_or_else(|| Path::new("output").join(safe_name(name)));
-        Folder { path, inputs, written: BTreeSet::new(), open: self.open }
+        Folder { path, inputs: Inputs::of(inputs), written: BTreeSet::new(), open: self.open }
     }
 }
 
-impl Folder<'_> {
+impl Folder {
     pub fn add(&mut self, files: Vec<File>) -> Result<(), Failure> {
-        files.iter().try_for_each(|file| refuse_input(&self.path.join(&file.path), self.inputs))?;
+        files.iter().try_for_each(|file| self.inputs.refuse(&self.path.join(&file.path)))?;
         for file in files {
-            write(&self.path.join(&file.path), &[], &file.bytes)?;
+            replace(&self.path.join(&file.path), &file.bytes)?;
             self.written.insert(file.path);
         }
         Ok(())
@@ -87,16 +99,13 @@ impl Folder<'_> {
                 Path::new(earlier).components().all(|part| matches!(part, Component::Normal(_))),
                 self.path.join(earlier),
             );
-            if is_inside && refuse_input(&path, self.inputs).is_ok() {
+            if is_inside && self.inputs.refuse(&path).is_ok() {
                 // It may be gone already.
                 fs::remove_file(path).ok();
             }
         }
-        write(
-            &manifest,
-            self.inputs,
-            self.written.iter().map(|path| format!("{path}\n")).collect::<String>().as_bytes(),
-        )?;
+        self.inputs.refuse(&manifest)?;
+        replace(&manifest, self.written.iter().map(|path| format!("{path}\n")).collect::<String>().as_bytes())?;
         let page = self.path.join(PAGE);
         blocks.push(Block::Text(format!("Wrote {}, with charts and data beside it.", page.display())));
         if let Some(Err(error)) = self.open.then(|| open::that_detached(&page)) {

@@ -55,7 +55,7 @@ pub struct SimulateArgs {
 pub fn simulate(args: &SimulateArgs) -> Result<Verdict, Failure> {
     let (form, name) = (args.scenario.form(&args.search)?, args.scenario.name());
     let mut scenario = form.clone().validate()?;
-    if args.min_nodes && scenario.jobs.iter().all(|job| job.timing.deadline.is_none()) {
+    if args.min_nodes && !scenario.has_deadline() {
         return Err(InputError::at(
             &load::flag("min_nodes"),
             "has no deadline to meet; add deadline = \"4h\" to a job",
@@ -100,10 +100,7 @@ impl SimulateArgs {
     fn scheduled(&self, form: &Form, scenario: &Scenario, start: Option<Timestamp>) -> Result<Calendar, InputErrors> {
         let untimed = form.jobs.iter().filter(|job| !job.has("duration"));
         let mend = "is missing, and simulate needs it; add duration = \"45m\" to the job, or pass --trace";
-        let errors: Vec<InputError> = untimed.map(|job| job.error("duration", mend)).collect();
-        if !errors.is_empty() {
-            return Err(InputErrors::new(errors));
-        }
+        InputErrors::refuse_any(untimed.map(|job| job.error("duration", mend)).collect())?;
         let start = start.unwrap_or_else(|| Window::default_start(&scenario.timezone));
         let (start, length) = (start.to_zoned_datetime(scenario.timezone.clone()), self.length.unwrap_or(Millis::DAY));
         match Calendar::of_schedules(scenario, Window { start, length, is_dated: true }) {

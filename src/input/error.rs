@@ -59,6 +59,10 @@ impl InputErrors {
         Self(errors)
     }
 
+    pub(crate) fn refuse_any(errors: Vec<InputError>) -> Result<(), Self> {
+        if errors.is_empty() { Ok(()) } else { Err(Self::new(errors)) }
+    }
+
     /// The faults, of which there is at least one.
     pub fn iter(&self) -> impl Iterator<Item = &InputError> {
         self.0.iter()

@@ -22,6 +22,10 @@ impl Origin {
     pub fn named(source: &str) -> Self {
         Self { source: source.into(), line: None, column: None }
     }
+
+    pub fn at_line(&self, line: usize) -> Self {
+        Self { line: Some(line), ..self.clone() }
+    }
 }
 
 impl fmt::Display for Origin {

@@ -11,6 +11,7 @@ use crate::purchase::{Hardware, Prices};
 use crate::scenario::{Kept, Manager, Platform, Reserve};
 use crate::units::{Mib, Millicores};
 
+const REQUIRED: &[&str] = &["name", "cores", "memory"];
 const MAX_PRICE: f64 = 1e12;
 
 pub struct Catalogue {
@@ -54,7 +55,7 @@ fn layout() -> Layout {
         Column::new("karpenter_allocatable_millicores", Count, &[]),
         Column::new("karpenter_allocatable_mib", Count, &[]),
     ];
-    Layout { columns, required: &["name", "cores", "memory"], takes_properties: false }
+    Layout { columns, required: REQUIRED, takes_properties: false }
 }
 
 impl Catalogue {
@@ -78,9 +79,7 @@ impl Catalogue {
             let message = format!("has prices in {}; convert them to one currency", crate::words::list(&currencies, 5));
             findings.errors.push(InputError::at(&sheet.file, message));
         }
-        if !findings.errors.is_empty() {
-            return Err(InputErrors::new(findings.errors));
-        }
+        InputErrors::refuse_any(findings.errors)?;
         let unused =
             reserve != Platform::Eks.reserve() && sheet.cell(&sheet.rows[0], "karpenter_allocatable_mib").is_some();
         let message = format!("{}: its eks_max_pods and karpenter_* columns count only with --reserve eks", sheet.file);
@@ -91,7 +90,7 @@ impl Catalogue {
 }
 
 fn option(table: &Table, manager: Manager, usual: Reserve, findings: &mut Findings) -> Option<Hardware> {
-    let blank: Vec<&str> = ["name", "cores", "memory"].into_iter().filter(|key| !table.has(key)).collect();
+    let blank: Vec<&str> = REQUIRED.iter().copied().filter(|key| !table.has(key)).collect();
     if !blank.is_empty() {
         findings.errors.push(InputError::at(
             &table.origin,

@@ -1,7 +1,6 @@
 //! `[[jobs]]` tables.
 
 use super::conf::{self, Dialect};
-
 use super::form::{Findings, Value};
 use super::keys::{JOB, LANGUAGES};
 use super::values::{self, MAX_NODE_CORES, Read};

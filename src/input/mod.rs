@@ -25,6 +25,7 @@ pub mod values;
 mod write;
 
 use std::borrow::Cow;
+use std::io::Read;
 
 pub use batch::BatchSheet;
 pub use error::{InputError, InputErrors, excerpt};
@@ -52,6 +53,17 @@ impl Scenario {
     pub fn from_toml(file_name: &str, text: &str) -> Result<Self, InputErrors> {
         Form::from_toml(file_name, text)?.validate()
     }
+}
+
+/// Reads no further than a byte past `most`.
+pub fn read_at_most(file: &Origin, source: impl Read, most: u64) -> Result<Vec<u8>, InputError> {
+    let mut bytes = Vec::new();
+    source.take(most + 1).read_to_end(&mut bytes).map_err(|error| InputError::at(file, error.to_string()))?;
+    if bytes.len() as u64 > most { Err(too_large(file, most)) } else { Ok(bytes) }
+}
+
+pub fn too_large(file: &Origin, most: u64) -> InputError {
+    InputError::at(file, format!("is larger than {} MiB, the most that is read", most >> 20))
 }
 
 /// UTF-8, or UTF-16 with its byte order mark.

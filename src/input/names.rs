@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use crate::words;
+
 #[derive(Default)]
 pub struct Names(BTreeSet<String>);
 
@@ -16,7 +18,6 @@ impl Names {
     pub fn unique(&mut self, wanted: &str) -> String {
         let name = super::excerpt(wanted.trim()).replace(['\u{fffd}', '\u{fffe}', '\u{ffff}'], " ");
         let name = Some(name.trim()).filter(|name| !name.is_empty()).unwrap_or("job");
-        let mut tries = std::iter::once(name.to_owned()).chain((2..).map(|number| format!("{name}-{number}")));
-        tries.find(|name| self.0.insert(name.clone())).unwrap_or_default()
+        words::numbered(name).find(|name| self.0.insert(name.clone())).unwrap_or_default()
     }
 }

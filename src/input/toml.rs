@@ -35,7 +35,7 @@ impl Reader<'_> {
     }
 
     fn origin<T>(&self, item: &Spanned<T>) -> Origin {
-        Origin { line: Some(self.line_index(item.span().start) + 1), ..self.file.clone() }
+        self.file.at_line(self.line_index(item.span().start) + 1)
     }
 
     /// The first fault of each line: the rest are its echoes.
@@ -47,7 +47,7 @@ impl Reader<'_> {
         let describe = |(index, fault): (usize, &::toml::de::Error)| {
             let start = index.checked_sub(1).map_or(0, |previous| self.line_starts[previous]);
             let line = self.text[start..].lines().next().unwrap_or_default().trim();
-            let origin = Origin { line: Some(index + 1), ..self.file.clone() };
+            let origin = self.file.at_line(index + 1);
             InputError::at(&origin, format!("`{}` is not TOML: {}", super::error::excerpt(line), mend(line, fault)))
         };
         InputErrors::new(by_line.into_iter().map(describe).collect())

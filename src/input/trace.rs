@@ -17,6 +17,7 @@ use crate::units::{Millis, Span};
 const EPOCH_FROM: Millis = Millis(1_000_000_000_000);
 /// The end of the year 4000.
 const LATEST: f64 = 6.41e13;
+const REQUIRED: &[&str] = &["job", "submitted"];
 
 #[derive(Clone, Copy)]
 pub enum Submitted {
@@ -43,11 +44,7 @@ impl Trace {
             Column::new("submitted", Quantity::Time, &["submitted at", "submit time", "submit", "start time", "start"]),
             Column::new("duration", Quantity::Time, &["runtime", "run time"]),
         ];
-        let sheet = Sheet::read(
-            file_name,
-            bytes,
-            &Layout { columns, required: &["job", "submitted"], takes_properties: false },
-        )?;
+        let sheet = Sheet::read(file_name, bytes, &Layout { columns, required: REQUIRED, takes_properties: false })?;
         let names: Vec<String> = scenario.jobs.iter().map(|job| job.name.clone()).collect();
         let mut jobs: HashMap<String, Option<usize>> = HashMap::new();
         let (mut findings, mut runs) = (Findings::default(), Vec::<TracedRun>::new());
@@ -55,15 +52,15 @@ impl Trace {
         let style = time::DateStyle::of(cells());
         for row in &sheet.rows {
             let table = sheet.table(row, &mut findings.errors);
-            let empty = ["job", "submitted"].into_iter().filter(|key| !table.has(key));
+            let empty = REQUIRED.iter().filter(|key| !table.has(key));
             findings.errors.extend(empty.map(|key| table.error(key, "is empty; every run needs one")));
-            // An unknown job is reported once, however many runs it has.
+            // A name is looked up once, so an unknown job is reported once, however many runs it has.
             let job = table.get("job").and_then(|field| {
                 let name = field.value.text();
-                // A name that would pass for a formula is written after an apostrophe.
-                let known = names.iter().position(|known| known == name || name.strip_prefix('\'') == Some(known));
-                known.or_else(|| {
-                    *jobs.entry(name.to_owned()).or_insert_with(|| findings.indices(field, "job", &names).pop())
+                *jobs.entry(name.to_owned()).or_insert_with(|| {
+                    // A name that would pass for a formula is written after an apostrophe.
+                    let known = names.iter().position(|known| known == name || name.strip_prefix('\'') == Some(known));
+                    known.or_else(|| findings.indices(field, "job", &names).pop())
                 })
             });
             let submitted = findings.optional(&table, "submitted", |text| {
@@ -91,11 +88,8 @@ impl Trace {
             let message = "could be dates or seconds; write \"2026-01-31 06:00\", or head the column submitted_s";
             findings.errors.push(first.error("submitted", message));
         }
-        if findings.errors.is_empty() {
-            Ok(Self { runs, warnings: sheet.warnings })
-        } else {
-            Err(InputErrors::new(findings.errors))
-        }
+        InputErrors::refuse_any(findings.errors)?;
+        Ok(Self { runs, warnings: sheet.warnings })
     }
 }
 

@@ -6,8 +6,7 @@ use super::conf::{self, Dialect};
 use super::form::Findings;
 use super::keys::{ARRIVALS, MANAGERS, SCHEDULERS, SEARCH, TOP};
 use super::values::{self, MAX_NODE_CORES};
-use super::{Form, InputError, InputErrors, Table, jobs};
-use super::{pools, time};
+use super::{Form, InputError, InputErrors, Table, jobs, pools, time};
 use crate::container::MIN_HEAP;
 use crate::problem::{Code, Problem};
 use crate::scenario::{
@@ -56,9 +55,7 @@ impl Form {
         let search = read_search(&self.search, &mut findings);
 
         let Findings { errors, warnings } = findings;
-        if !errors.is_empty() {
-            return Err(InputErrors::new(errors));
-        }
+        InputErrors::refuse_any(errors)?;
         Ok(Scenario {
             manager: dialect.manager,
             spark_version: dialect.version,

@@ -79,7 +79,6 @@ pub fn relax(catalog: &Catalog, case: &Case, seeds: &[Pattern], aim: Aim, budget
     // Each round adds a column that improves, and spends from the budget.
     while !budget.is_spent() {
         master.simplex.optimise(enough, budget);
-
         let reached = master.simplex.objective();
         let fits = reached >= nodes * FITS;
         let stalled = fits && aim != Aim::Prices && reached - before < 0.01 * (reached - nodes);
@@ -108,6 +107,7 @@ pub fn relax(catalog: &Catalog, case: &Case, seeds: &[Pattern], aim: Aim, budget
     }
     Relaxed::Solved(master.solution(prices))
 }
+
 enum Priced {
     Improved,
     Bounded(Prices),

@@ -9,7 +9,6 @@ use super::value::{Objective, Value};
 use crate::bisect::{Integers, Scale};
 use crate::budget::Budget;
 use crate::candidate::{Allocation, JobPacker, Packed, total_size};
-
 use crate::diagnosis;
 use crate::packing::{Depth, Supply};
 use crate::scenario::{ExecutorCores, MAX_NODES, Scenario};

@@ -57,6 +57,15 @@ impl Offer {
         self.cost.as_ref().map(Cost::total)
     }
 
+    pub fn stranded_cost(&self) -> Option<f64> {
+        Some(self.total()? * self.fit()?.stranded())
+    }
+
+    /// Of all its nodes.
+    pub fn rack_units(&self) -> Option<f64> {
+        Some(self.hardware.rack_units? * f64::from(self.fit()?.nodes()))
+    }
+
     /// The cheapest first, then those with no price, then those that do not fit.
     fn order(&self, other: &Self) -> std::cmp::Ordering {
         let total = |offer: &Self| offer.total().unwrap_or(f64::INFINITY);
@@ -98,10 +107,17 @@ impl Comparison {
         self.offers.iter().map_while(|offer| Some((offer, offer.fit()?, offer.cost.as_ref()?)))
     }
 
-    /// The hours of the cores that the jobs ask for, at today's core speed.
-    pub fn needed_core_hours(&self) -> f64 {
+    /// How much dearer than the cheapest, as a fraction of it.
+    pub fn over_best(&self, offer: &Offer) -> Option<f64> {
+        let best = self.ranked().next().map(|(.., cost)| cost.total()).filter(|&best| best > 0.0)?;
+        Some(offer.total()? / best - 1.0)
+    }
+
+    /// Over the hours of the cores that the jobs ask for, at today's core speed.
+    pub fn cost_per_core_hour(&self, offer: &Offer) -> Option<f64> {
         let cores = needed_cores(&self.scenario) as f64;
-        self.terms.steps().map(|step| cores * step.demand * self.terms.hours_in(step.years)).sum()
+        let hours: f64 = self.terms.steps().map(|step| cores * step.demand * self.terms.hours_in(step.years)).sum();
+        Some(offer.total()? / hours)
     }
 }
 

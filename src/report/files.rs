@@ -12,6 +12,7 @@ use crate::check::Check;
 use crate::plan::Plan;
 use crate::purchase::Comparison;
 use crate::timeline::Simulation;
+use crate::words;
 
 pub const PAGE: &str = "report.html";
 
@@ -101,9 +102,7 @@ pub struct Names(HashSet<String>);
 
 impl Names {
     pub fn unique(&mut self, name: &str) -> String {
-        let name = safe_name(name);
-        let mut numbered = [name.clone()].into_iter().chain((2..).map(|number| format!("{name}-{number}")));
-        numbered.find(|name| self.0.insert(name.to_lowercase())).unwrap_or_default()
+        words::numbered(&safe_name(name)).find(|name| self.0.insert(name.to_lowercase())).unwrap_or_default()
     }
 }
 

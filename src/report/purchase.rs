@@ -48,7 +48,8 @@ pub fn quarter(step: usize) -> String {
     format!("year {}, quarter {}", step / 4 + 1, step % 4 + 1)
 }
 
-fn order(offer: &Offer, fit: &Fit) -> String {
+/// `9 × m7i.2xlarge`.
+pub fn order(offer: &Offer, fit: &Fit) -> String {
     format!("{} × {}", fit.nodes(), offer.hardware.node.name)
 }
 
@@ -139,7 +140,6 @@ pub fn shortfall(terms: &Terms, retune: &Retune) -> Option<Problem> {
 
 fn options(comparison: &Comparison, most: usize) -> Block {
     let terms = &comparison.terms;
-    let best = comparison.ranked().next().map(|(.., cost)| cost.total()).filter(|&best| best > 0.0);
     let retune = comparison.retune.iter().filter(|retune| retune.runs_out.is_none()).map(|_| {
         let cells =
             [RETUNE.to_owned(), String::new(), comparison.scenario.node_total().to_string(), "nothing new".into()];
@@ -148,19 +148,16 @@ fn options(comparison: &Comparison, most: usize) -> Block {
     let row = |(offer, fit): (&Offer, &Fit)| {
         let (Offer { hardware, .. }, total) = (offer, offer.total());
         let stranded =
-            total.map(|total| format!("{} ({:.0}%)", money(terms, total * fit.stranded(), 0), 100.0 * fit.stranded()));
+            offer.stranded_cost().map(|cost| format!("{} ({:.0}%)", money(terms, cost, 0), 100.0 * fit.stranded()));
         vec![
             hardware.node.name.clone(),
             format!("{} × {}", hardware.node.physical.cpu, phrases::gib(hardware.node.physical.memory)),
             fit.nodes().to_string(),
             total.map_or("no price".into(), |total| money(terms, total, 0)),
-            total
-                .zip(best)
-                .map(|(total, best)| format!("+{}%", decimal(100.0 * (total / best - 1.0))))
-                .unwrap_or_default(),
-            total.map(|total| money(terms, total / comparison.needed_core_hours(), 4)).unwrap_or_default(),
+            comparison.over_best(offer).map(|over| format!("+{}%", decimal(100.0 * over))).unwrap_or_default(),
+            comparison.cost_per_core_hour(offer).map(|cost| money(terms, cost, 4)).unwrap_or_default(),
             stranded.unwrap_or_default(),
-            hardware.rack_units.map(|units| decimal(units * f64::from(fit.nodes()))).unwrap_or_default(),
+            offer.rack_units().map(decimal).unwrap_or_default(),
         ]
     };
     let rows =

@@ -68,7 +68,6 @@ fn retune(comparison: &Comparison, retune: &Retune) -> Json {
 
 fn offer(comparison: &Comparison, offer: &Offer, rank: u32) -> Json {
     let (hardware, fit, total) = (&offer.hardware, offer.fit(), offer.total());
-    let best = comparison.ranked().next().map(|(.., cost)| cost.total()).filter(|&best| best > 0.0);
     let problems: &[Problem] = (*offer.sizing).as_ref().err().map_or(&[], Vec::as_slice);
     let head = json!({
         "name": hardware.node.name,
@@ -84,10 +83,10 @@ fn offer(comparison: &Comparison, offer: &Offer, rank: u32) -> Json {
         "cost": offer.cost.as_ref().map(|cost| json!({
             "purchase": cents(cost.purchase), "yearly": cents(cost.yearly), "power": cents(cost.power), "hourly": cents(cost.hourly),
         })),
-        "over_best": total.zip(best).map(|(total, best)| total / best - 1.0),
-        "cost_per_core_hour": total.map(|total| total / comparison.needed_core_hours()),
-        "stranded_cost": total.zip(fit).map(|(total, fit)| cents(total * fit.stranded())),
-        "rack_units": hardware.rack_units.zip(fit).map(|(units, fit)| json::number(units * f64::from(fit.nodes()))),
+        "over_best": comparison.over_best(offer),
+        "cost_per_core_hour": comparison.cost_per_core_hour(offer),
+        "stranded_cost": offer.stranded_cost().map(cents),
+        "rack_units": offer.rack_units().map(json::number),
     });
     merged(head, fit.map(splits).into())
 }

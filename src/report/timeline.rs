@@ -100,7 +100,7 @@ fn verdict(simulation: &Simulation) -> String {
             job.name,
             percent(latest.late)
         )
-    } else if scenario.jobs.iter().any(|job| job.timing.deadline.is_some()) {
+    } else if scenario.has_deadline() {
         format!("{word} {on}: no deadline is missed in {trials}.")
     } else {
         format!("{word} {on}: everything finishes in {trials}. No job has a deadline.")
@@ -119,9 +119,9 @@ fn settings(simulation: &Simulation, job: usize) -> String {
 }
 
 fn peak(simulation: &Simulation) -> String {
-    let Simulation { scenario, summary, calendar, .. } = simulation;
-    let jobs = scenario.jobs.iter().zip(simulation.runs_at_peak.iter().copied()).filter(|(_, runs)| *runs > 0);
-    let jobs = jobs.map(|(job, runs)| if runs == 1 { job.name.clone() } else { format!("{runs} × {}", job.name) });
+    let Simulation { summary, calendar, .. } = simulation;
+    let jobs =
+        simulation.jobs_at_peak().map(|(job, runs)| if runs == 1 { job.to_owned() } else { format!("{runs} × {job}") });
     format!(
         "{}, when {} and {} are asked for, {} of the cluster, by {}",
         calendar.window.describe(summary.peak.at),
@@ -135,8 +135,7 @@ fn peak(simulation: &Simulation) -> String {
 fn fewest_nodes(simulation: &Simulation) -> Option<String> {
     let scenario = &simulation.scenario;
     let Some(sweep) = &simulation.sweep else {
-        let has_deadline = scenario.jobs.iter().any(|job| job.timing.deadline.is_some());
-        return has_deadline.then(|| "--min-nodes finds the fewest that meet every deadline".into());
+        return scenario.has_deadline().then(|| "--min-nodes finds the fewest that meet every deadline".into());
     };
     let of_pool =
         if scenario.pools.len() > 1 { format!(" in {}", scenario.pools[sweep.pool].name) } else { String::new() };

@@ -26,8 +26,6 @@ fn spread(spread: Option<Spread>) -> Json {
 pub fn document(simulation: &Simulation) -> Json {
     let Simulation { scenario, summary, calendar, .. } = simulation;
     let time = |offset| calendar.window.moment(offset).map(|moment| moment.timestamp().to_string());
-    let names = || scenario.jobs.iter().map(|job| job.name.clone());
-    let at_peak = names().zip(simulation.runs_at_peak.iter().copied()).filter(|(_, runs)| *runs > 0);
     let series = |resource: usize| {
         let of = |pick: fn(&Spread) -> f64| {
             summary.usage.iter().map(|step| json::number(pick(&step[resource]).round())).collect()
@@ -35,9 +33,10 @@ pub fn document(simulation: &Simulation) -> Json {
         object([("mean", of(|all| all.mean)), ("p5", of(|all| all.p5)), ("p95", of(|all| all.p95))])
     };
     let sweep = simulation.sweep.as_ref().map(|sweep| {
-        let others = scenario.node_total() - scenario.pools[sweep.pool].count;
-        let tried =
-            sweep.tried.iter().map(|(count, lateness)| json!({ "nodes": count + others, "late": lateness.worst }));
+        let tried = sweep
+            .tried
+            .iter()
+            .map(|(count, lateness)| json!({ "nodes": count + sweep.others, "late": lateness.worst }));
         json!({ "pool": scenario.pools[sweep.pool].name, "pool_nodes": sweep.fewest, "tried": tried.collect::<Json>() })
     });
     let failure = simulation.options.failure.map(|failure| match failure {
@@ -54,7 +53,7 @@ pub fn document(simulation: &Simulation) -> Json {
             "peak",
             json!({
                 "at_s": seconds(summary.peak.at), "time": time(summary.peak.at), "asked": summary.peak.asked,
-                "runs": at_peak.map(|(name, runs)| (name, runs.into())).collect::<Map<_, _>>(),
+                "runs": simulation.jobs_at_peak().map(|(name, runs)| (name.into(), runs.into())).collect::<Map<_, _>>(),
             }),
         ),
         ("min_nodes", simulation.fewest_nodes().into()),

@@ -51,6 +51,10 @@ impl Scenario {
         self.pools.iter().map(|pool| pool.count).sum()
     }
 
+    pub(crate) fn has_deadline(&self) -> bool {
+        self.jobs.iter().any(|job| job.timing.deadline.is_some())
+    }
+
     /// The pool with the most cores in all.
     pub(crate) fn main_pool(&self) -> usize {
         (0..self.pools.len())

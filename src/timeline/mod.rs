@@ -96,7 +96,13 @@ impl Simulation {
     /// Of the whole cluster, where they were looked for and found.
     pub fn fewest_nodes(&self) -> Option<u32> {
         let sweep = self.sweep.as_ref()?;
-        Some(sweep.fewest? + self.scenario.node_total() - self.scenario.pools[sweep.pool].count)
+        Some(sweep.fewest? + sweep.others)
+    }
+
+    /// The name of each job that is there at the busiest moment, and how many of its runs are.
+    pub fn jobs_at_peak(&self) -> impl Iterator<Item = (&str, usize)> {
+        let names = self.scenario.jobs.iter().map(|job| job.name.as_str());
+        names.zip(self.runs_at_peak.iter().copied()).filter(|&(_, runs)| runs > 0)
     }
 }
 
@@ -127,9 +133,8 @@ pub fn simulate(
         rayon::join(|| replay(summary.busy_trial), || summary.tight_trial.map(|(trial, _)| replay(trial)));
     let (runs_at_peak, courses) = (runs_at(&setup, &busy, summary.peak.at), tight.unwrap_or(busy));
     progress("trying other node counts");
-    let has_deadline = scenario.jobs.iter().any(|job| job.timing.deadline.is_some());
-    let sweep =
-        (options.finds_fewest_nodes || has_deadline && setup.work <= CHEAP_WORK).then(|| Sweep::of(&setup, &summary));
+    let sweep = (options.finds_fewest_nodes || scenario.has_deadline() && setup.work <= CHEAP_WORK)
+        .then(|| Sweep::of(&setup, &summary));
     let (problems, trials) = (findings::problems(&setup, &summary), setup.trials);
     Simulation { scenario, calendar, sizes, options, trials, summary, courses, runs_at_peak, sweep, problems }
 }

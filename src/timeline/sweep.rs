@@ -13,7 +13,9 @@ const NEIGHBOURS: u32 = 2;
 pub struct Sweep {
     /// The one pool whose count is varied: the one with the most cores. Splits stay as they are.
     pub pool: usize,
-    /// That pool's count. With one node fewer, deadlines are missed. `None` if no count that was tried is enough.
+    /// The nodes of all other pools.
+    pub others: u32,
+    /// The varied pool's count. With one node fewer, deadlines are missed. `None` if no count that was tried is enough.
     pub fewest: Option<u32>,
     pub tried: BTreeMap<u32, Lateness>,
 }
@@ -56,7 +58,7 @@ impl Sweep {
                 passes(count.into());
             }
         }
-        Self { pool, fewest, tried }
+        Self { pool, others, fewest, tried }
     }
 }
 

@@ -29,7 +29,7 @@ pub fn read(file: &Origin, text: &str) -> Result<Evidence, InputError> {
         };
         let line = breaks.partition_point(|&at| at < skipped + property.range().start) + 1;
         if let Some((name, text)) = part("name").zip(part("value").filter(|text| !text.is_empty())) {
-            evidence.hadoop.insert(name, Setting { text, origin: Origin { line: Some(line), ..file.clone() } });
+            evidence.hadoop.insert(name, Setting { text, origin: file.at_line(line) });
         }
     }
     if document.root_element().has_tag_name("nodes") {

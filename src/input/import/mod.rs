@@ -15,7 +15,7 @@ mod operator;
 mod shell;
 mod submit;
 
-use std::io::{BufRead, Read};
+use std::io::BufRead;
 
 use codecs::Codec;
 pub use event_log::LogReader;
@@ -23,7 +23,7 @@ pub use evidence::Evidence;
 pub use history::TraceRow;
 pub use merge::Choices;
 
-use super::{InputError, MAX_SCENARIO_BYTES, Names, Origin, decode};
+use super::{InputError, MAX_SCENARIO_BYTES, Names, Origin, decode, read_at_most, too_large};
 
 /// A dump of a large cluster's nodes is the largest file that is read whole. Event logs have no cap.
 const MAX_MANIFEST_BYTES: u64 = 256 << 20;
@@ -40,12 +40,7 @@ pub fn read(name: &str, mut source: impl BufRead) -> Result<Evidence, InputError
         log.read_part(source)?;
         return log.finish();
     }
-    let mut bytes = Vec::new();
-    source.take(MAX_MANIFEST_BYTES + 1).read_to_end(&mut bytes).map_err(|error| refuse(&error))?;
-    let too_large = |most: u64| refuse(&format!("is larger than {} MiB, the most that is read", most >> 20));
-    if bytes.len() as u64 > MAX_MANIFEST_BYTES {
-        return Err(too_large(MAX_MANIFEST_BYTES));
-    }
+    let bytes = read_at_most(&file, source, MAX_MANIFEST_BYTES)?;
     let text = decode(name, &bytes)?.replace("\r\n", "\n").replace('\r', "\n");
     let lines = || text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
     let is_json = |text: &str| {
@@ -60,7 +55,7 @@ pub fn read(name: &str, mut source: impl BufRead) -> Result<Evidence, InputError
     {
         manifests::read_yaml(&file, &text)
     } else if bytes.len() as u64 > MAX_SCENARIO_BYTES {
-        Err(too_large(MAX_SCENARIO_BYTES))
+        Err(too_large(&file, MAX_SCENARIO_BYTES))
     } else if text.trim_start().starts_with('<') {
         hadoop::read(&file, &text)
     } else if lines().any(|line| shell::mentions_spark_submit(line) && !line.starts_with("spark.")) {

@@ -56,7 +56,8 @@ fn owner(object: &Value) -> Option<String> {
 
 fn read(file: &Origin, object: &Value, notes: &mut Notes) -> Application {
     let at = |path: &str| Origin { column: Some(Arc::from(path)), ..file.clone() };
-    let text = |path: &str| scalar(path.split('.').fold(object, |inside, key| &inside[key]));
+    let value_at = |path: &str| path.split('.').fold(object, |inside, key| &inside[key]);
+    let text = |path: &str| scalar(value_at(path));
     let is_scheduled = object["spec"]["schedule"].is_string();
     let (root, spec) =
         if is_scheduled { ("spec.template", &object["spec"]["template"]) } else { ("spec", &object["spec"]) };
@@ -71,7 +72,7 @@ fn read(file: &Origin, object: &Value, notes: &mut Notes) -> Application {
     let is_dynamic = spec["dynamicAllocation"]["enabled"] == true;
     for (field, property) in FIELDS.iter().chain(DYNAMIC_FIELDS.iter().filter(|_| is_dynamic)) {
         let path = format!("{root}.{field}");
-        let value = path.split('.').fold(object, |inside, key| &inside[key]);
+        let value = value_at(&path);
         // An unrendered `{{ value }}` is a mapping to YAML.
         if let Some(value) = scalar(value).or(value.is_object().then(|| "{{…}}".into())) {
             job.settings.set(property.name(), &value.replace("in-cluster-client", "client"), &at(&path));

@@ -37,16 +37,12 @@ pub fn read(file: &Origin, script: &str) -> Result<Evidence, InputError> {
     }
     for sourced in reading.sourced {
         let message = format!("{} is not opened, so what it sets is missing", excerpt(last_part(&sourced.text)));
-        evidence.notes.add(&at(file, sourced.line), message);
+        evidence.notes.add(&file.at_line(sourced.line), message);
     }
     if evidence.applications.is_empty() {
         return Err(InputError::at(file, "mentions spark-submit, but has no such command that starts a job"));
     }
     Ok(evidence)
-}
-
-fn at(file: &Origin, line: usize) -> Origin {
-    Origin { line: Some(line), ..file.clone() }
 }
 
 /// The options of one command.
@@ -77,17 +73,17 @@ impl<'a> Options<'a> {
                     .map(|text| (text, word.line))
                     .or_else(|| words.next().map(|next| (&*next.text, next.line)));
                 let (value, line) = value.unwrap_or(("", word.line));
-                options.take(option, value, &at(file, line), notes);
+                options.take(option, value, &file.at_line(line), notes);
             } else if NOT_SUBMITTING.contains(&option) && doubtful.is_none() {
                 return None;
             } else if let Some(gap) =
                 unresolved(&word.text).filter(|gap| may_hold_options(word, gap) && words.peek().is_some())
             {
-                notes.unresolved(&at(file, word.line), "an argument that may hold options", gap);
+                notes.unresolved(&file.at_line(word.line), "an argument that may hold options", gap);
                 doubtful = Some(word);
             } else if option.starts_with("--") && doubtful.is_none() {
                 notes.add(
-                    &at(file, word.line),
+                    &file.at_line(word.line),
                     format!("{} is not an option of spark-submit, and is ignored", excerpt(option)),
                 );
                 words.next_if(|value| attached.is_none() && !value.text.starts_with('-') && !is_program(value));
@@ -138,7 +134,7 @@ fn may_hold_options(word: &Word, gap: &str) -> bool {
 fn application(file: &Origin, submission: &Submission, notes: &mut Notes) -> Option<Application> {
     let Options { flags, conf, class, properties_file, loads_defaults, program, .. } =
         Options::read(file, &submission.arguments, notes)?;
-    let (origin, settings) = (at(file, submission.line), flags.over(&conf));
+    let (origin, settings) = (file.at_line(submission.line), flags.over(&conf));
     // Any other word could be a password that a stray blank has cut loose.
     let program_name = program.filter(|word| is_program(word)).map(|word| stem(&word.text));
     let names = [settings.text(APP_NAME), class, program_name, Some(stem(&file.source))];
@@ -149,7 +145,7 @@ fn application(file: &Origin, submission: &Submission, notes: &mut Notes) -> Opt
         Defaults { own_file: properties_file.map(str::to_owned), shared: properties_file.is_none() || loads_defaults };
     for (name, word) in &submission.environment {
         let stands_for = ENVIRONMENT.iter().filter(|(variable, _)| variable == name);
-        stands_for.for_each(|(_, property)| job.environment.set(property.name(), &word.text, &at(file, word.line)));
+        stands_for.for_each(|(_, property)| job.environment.set(property.name(), &word.text, &file.at_line(word.line)));
     }
     match program.map(|word| (word.text.rsplit('.').next().unwrap_or_default(), unresolved(last_part(&word.text)))) {
         Some(("py", _)) => job.fields.push(Field::text("language", "python", &origin)),
@@ -205,7 +201,7 @@ pub fn read_properties(file: &Origin, text: &str) -> Result<Evidence, InputError
     let (mut evidence, mut settings) = (Evidence::default(), Settings::default());
     for line in java_properties::PropertiesIter::new_with_encoding(text.as_bytes(), encoding_rs::UTF_8) {
         let line = line.map_err(|error| InputError::at(file, format!("is not a properties file: {error}")))?;
-        let origin = Origin { line: Some(line.line_number()), ..file.clone() };
+        let origin = file.at_line(line.line_number());
         if let java_properties::LineContent::KVPair(key, value) = line.consume_content() {
             property(&key, &value, &origin, &mut settings, &mut evidence.notes);
         }

@@ -99,7 +99,7 @@ impl Layout {
 
     /// What each cell of the header is, and the headings that are ignored.
     pub fn read(&self, file: &Origin, header: &Row) -> Result<(Headings, Vec<String>), Vec<InputError>> {
-        let origin = Origin { line: Some(header.line), ..file.clone() };
+        let origin = file.at_line(header.line);
         let mut headings: Vec<Option<Heading>> = header.cells.iter().map(|cell| self.heading(cell)).collect();
         let ranks: Vec<(String, usize)> =
             headings.iter().flatten().map(|found| (found.key.clone(), found.rank)).collect();

@@ -99,7 +99,7 @@ impl Sheet {
 
     /// A field for each cell that has a value. Properties are its `conf`.
     pub fn table(&self, row: &Row, errors: &mut Vec<InputError>) -> Table {
-        let mut table = Table::new(&Origin { line: Some(row.line), ..self.file.clone() });
+        let mut table = Table::new(&self.file.at_line(row.line));
         if row.cells.iter().skip(self.headings.len()).any(|cell| !cell.is_empty()) {
             let message = "has more cells than the header; put quotes around any cell that has the separator in it";
             errors.push(InputError::at(&table.origin, message));

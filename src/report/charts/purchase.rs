@@ -6,7 +6,7 @@ use super::canvas::{Canvas, Chart, Pen};
 use super::palette::*;
 use super::plot::Plot;
 use crate::purchase::{Comparison, Cost, Fit, Offer};
-use crate::report::purchase::{money, quarter};
+use crate::report::purchase::{money, order, quarter};
 use crate::words::{count, decimal};
 
 const MOST_BARS: usize = 12;
@@ -28,10 +28,6 @@ fn in_money(comparison: &Comparison, what: &str) -> String {
     format!("{what}, in {}", currency.map_or("the sheet's currency".into(), str::to_uppercase))
 }
 
-fn label(offer: &Offer, fit: &Fit) -> String {
-    format!("{} × {}", fit.nodes(), offer.hardware.node.name)
-}
-
 fn cost_by_part(comparison: &Comparison) -> Chart {
     let terms = &comparison.terms;
     let kinds = [(BLUE, "purchase"), (SKY, "yearly cost"), (ORANGE, "power"), (GREEN, "hourly price")];
@@ -47,7 +43,7 @@ fn cost_by_part(comparison: &Comparison) -> Chart {
         |cost| amounts(cost).into_iter().zip(kinds).map(|(amount, (colour, _))| Part::plain(amount, colour)).collect();
     let axis = Axis::to(in_money(comparison, "cost"), shown.iter().map(|(.., cost)| cost.total()).fold(0.0, f64::max));
     Bars {
-        labels: shown.iter().map(|(offer, fit, _)| label(offer, fit)).collect(),
+        labels: shown.iter().map(|(offer, fit, _)| order(offer, fit)).collect(),
         panels: vec![Panel { axis, bars: shown.iter().map(|(.., cost)| bar(cost)).collect() }],
         notes: shown.iter().map(|(.., cost)| money(terms, cost.total(), 0)).collect(),
         thickness: 22.0,
@@ -77,7 +73,7 @@ fn cumulative_cost(comparison: &Comparison) -> Chart {
     for (offer, point) in crossings {
         plot.label(point, &format!("{}: {} months", offer.hardware.node.name, decimal(point.0 * 12.0)), Pen::PLAIN);
     }
-    canvas.legend(shown.iter().enumerate().map(|(index, (offer, fit, _))| (series(index), label(offer, fit))));
+    canvas.legend(shown.iter().enumerate().map(|(index, (offer, fit, _))| (series(index), order(offer, fit))));
     canvas.finish("cumulative-cost")
 }
 
