@@ -1,9 +1,10 @@
 //! The library's functions: each reads what it must, and asks one question.
 
 use crate::answer::{Check, Comparison, Plan, Review, Simulation};
+use crate::cost::Terms;
 use crate::input::{self, Catalogue, InputError, InputErrors, Origin};
 use crate::model::{PoolId, Scenario};
-use crate::question::{self, Extent, SimulationOptions, Terms};
+use crate::question::{self, Extent, SimulationOptions};
 
 /// Finds each job's executors, cores and memory. The same scenario gives the same plan on any number of threads.
 pub fn plan(scenario: &Scenario) -> Plan {

@@ -11,7 +11,7 @@ use super::{Command, Plan, Problem};
 pub struct Batch {
     /// The version of the document's shape.
     pub format: u32,
-    /// The first release did not write it.
+    /// The command that gave it.
     pub command: Option<Command>,
     /// In the order of the input.
     pub scenarios: Vec<BatchEntry>,

@@ -146,6 +146,12 @@ pub enum Cause {
     /// A session gets only this part of the executors that it wants.
     #[non_exhaustive]
     SessionShort { served: f64 },
+    /// At its worst place in the cycle, only this part of a job's runs are `on_time`. They take up to `longest_s`.
+    #[non_exhaustive]
+    SlowJob { on_time: f64, longest_s: f64 },
+    /// In a trace, only these parts of a job's runs are on time, or of a `queue`'s other runs, where `needed` must be.
+    #[non_exhaustive]
+    SlowGroup { queue: Option<String>, by_number: f64, by_core_hours: f64, needed: f64 },
     /// The schedule holds, but narrowly, or with a job slower than sizing allows. Sizing wants so many `nodes`.
     #[non_exhaustive]
     BelowSizing { nodes: Option<u32> },
@@ -164,7 +170,7 @@ pub enum Cause {
     InexactCycle,
     /// The jobs say nothing of their size, so each has Spark's two cores.
     NoSize,
-    /// The jobs' dynamic allocation has no real maximum, so each wants what it starts with.
+    /// The jobs' dynamic allocation has no real maximum, so their size is unknown. Each is taken to want what it starts with.
     NoMaximum,
     /// The job is simulated on so many `cores`, which is over twice or under half of every size that was `logged`.
     FarFromLogged { cores: u32, logged: Vec<u32> },
@@ -356,7 +362,8 @@ impl Cause {
             AtMaximum { cause } | AtTheLimit { cause } => cause.code(),
             Input(Remark::OtherScheduler { .. } | Remark::BindsNoJob { .. }) => Code::NoEffect,
             Input(Remark::UndeclaredQueue { .. }) => Code::Assumed,
-            NotModelled { .. } => Code::NotModelled,
+            NotModelled { .. } | NoMaximum => Code::NotModelled,
+            SlowJob { .. } | SlowGroup { .. } => Code::SlowRuns,
             DeadlinesMissed { .. } => Code::DeadlinesMissed,
             StreamStarved { .. } => Code::StreamStarved,
             FallsBehind { .. } => Code::FallsBehind,
@@ -367,7 +374,7 @@ impl Cause {
             | LeversUnused { .. }
             | OrderUnused
             | Input(Remark::NotForItsKind { .. }) => Code::NoEffect,
-            PartOfCycle { .. } | InexactCycle | HeaviestSetsOnly | NoSize | NoMaximum => Code::Assumed,
+            PartOfCycle { .. } | InexactCycle | HeaviestSetsOnly | NoSize => Code::Assumed,
             RunsOut { reason, .. } | NoNumberOfNodes { reason, .. } | NotWithinMaxCount { reason, .. } => {
                 reason.as_ref().map_or(Code::DoesNotLand, |reason| reason.code)
             }

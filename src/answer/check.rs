@@ -17,7 +17,7 @@ pub struct Check {
     pub landing: Option<f64>,
     /// That the landing rests on.
     pub trials: Option<u32>,
-    /// In the scenario's order.
+    /// In the scenario's order. A job whose runs all have sizes of their own in a trace is left out.
     pub jobs: Vec<CheckedJob>,
     /// The landing with dynamic allocation at its maximum, where some job has it.
     pub landing_at_maximum: Option<f64>,

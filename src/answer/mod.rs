@@ -12,6 +12,7 @@ mod compare;
 mod fix;
 mod job;
 mod levers;
+mod migration;
 mod over_time;
 mod plan;
 mod problem;
@@ -31,7 +32,7 @@ pub use fix::{Assignment, Fix, Remedy, Resized, Step};
 pub use job::{ContainerMemory, JobSize, PlannedJob, Started};
 pub use levers::{HeldJob, LeverGain, Steering};
 pub use over_time::{
-    Allocated, Delay, Holding, LateTime, OverTime, Peak, Peaks, Series, SimulatedJob, Source, Times, Window,
+    AllRuns, Allocated, Delay, Holding, LateTime, OverTime, Peak, Peaks, Series, SimulatedJob, Source, Times, Window,
 };
 pub use plan::{Candidate, Growth, Limit, Loss, Lost, Objective, Plan, YarnSetting};
 pub use problem::{Code, Problem};
@@ -47,10 +48,11 @@ pub use crate::model::{
     Resource, Resources,
 };
 pub use crate::simulation::over_time::Hindrance;
+pub(crate) use migration::Head;
 pub(crate) use over_time::{Replay, ReplayedRun};
 pub(crate) use plan::WordedLoss;
 pub(crate) use problem::WordedProblem;
-pub use review::{Action, ActionKind, Day, Holder, Month, Outlook, QueueUse, Review};
+pub use review::{Action, ActionKind, Binding, Day, Holder, Month, Outlook, QueueUse, Review, Slower};
 pub use runtime::RunTime;
 pub(crate) use simulate::PROGRESS;
 
@@ -82,11 +84,11 @@ pub enum Command {
 pub struct Verdict {
     /// The version of the document's shape.
     pub format: u32,
-    /// The first release did not write it.
+    /// The command that gave it.
     pub command: Option<Command>,
     /// Whether the answer is yes. Read it before anything else.
     pub fits: bool,
-    /// How it was judged. The first release did not write it.
+    /// How it was judged.
     pub basis: Option<Basis>,
     /// What stands against the answer. Those that block are why it does not fit.
     pub problems: Vec<Problem>,
@@ -110,6 +112,11 @@ impl Verdict {
     /// What the verdict rests on that is not simulated.
     pub fn caveats(&self) -> impl Iterator<Item = &Problem> {
         self.problems.iter().filter(|problem| problem.code == Code::NotModelled)
+    }
+
+    /// The warnings about runs that are not on time, though they miss no deadline.
+    pub(crate) fn slow_runs(&self) -> impl Iterator<Item = &Problem> {
+        self.warnings.iter().filter(|warning| warning.code == Code::SlowRuns)
     }
 
     pub(crate) fn blocking(&self) -> impl Iterator<Item = &Problem> + Clone {
@@ -158,6 +165,12 @@ pub struct Assumptions {
     pub window: Option<Window>,
     /// In sizing on a schedule: the times its duration that a job with no deadline may take, where that is stated.
     pub max_slowdown: Option<f64>,
+    /// In a trace: the fraction of each group's runs that sizing keeps on time.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub on_time: Option<f64>,
+    /// The jobs and queues that are slow today, and that sizing holds only to today's level.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub held_to_today: Vec<String>,
     /// The years by which the jobs have been grown, where they have.
     pub grown_years: Option<f64>,
 }

@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Hindrance, JobKind, Mib, Resources, whole};
+use crate::container::Allocation;
 use crate::model::{JobId, Millis, Window as Clock};
 use crate::simulation::over_time::Course;
 
@@ -16,6 +17,8 @@ use crate::simulation::over_time::Course;
 pub struct OverTime {
     /// In the scenario's order.
     pub jobs: Vec<SimulatedJob>,
+    /// The runs that are submitted in the window, taken together.
+    pub all_runs: Option<AllRuns>,
     /// That were run.
     pub trials: u32,
     /// The fraction of them in which drivers hold the cluster for good.
@@ -35,6 +38,24 @@ pub struct OverTime {
     pub(crate) replay: Option<Arc<Replay>>,
 }
 
+/// The runs that are submitted in the window. Streams are not among them.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct AllRuns {
+    /// How many there are in one trial.
+    pub count: u64,
+    /// What their executors hold where nothing waits. A run that states its totals counts whole.
+    #[serde(serialize_with = "whole::number")]
+    pub core_hours: f64,
+    /// The fraction of them that is on time.
+    #[serde(serialize_with = "whole::number")]
+    pub on_time: f64,
+    /// The simulated time from submission to the first executor.
+    pub wait_s: Times,
+    /// The time that they really waited, where a trace says when they started.
+    pub recorded_wait_s: Option<Times>,
+}
+
 /// One trial, run by run.
 #[derive(Debug)]
 pub struct Replay {
@@ -42,6 +63,8 @@ pub struct Replay {
     pub runs: Vec<ReplayedRun>,
     /// When the run is due that the trial was chosen for, and whether that run is late too often.
     pub focus: Option<(Millis, bool)>,
+    /// The runs of the busiest moment, each with its containers.
+    pub peak: Vec<(JobId, Allocation)>,
 }
 
 #[derive(Debug)]
@@ -105,6 +128,9 @@ pub struct SimulatedJob {
     /// The same at its worst place in the cycle, which is what the verdict goes by.
     #[serde(default, serialize_with = "whole::number")]
     pub late_at_worst: f64,
+    /// The fraction of its runs that is on time. Null for a stream.
+    #[serde(default, serialize_with = "whole::number")]
+    pub on_time: Option<f64>,
     /// From submission to the first executor.
     pub wait_s: Times,
     /// From then to the end.
@@ -125,7 +151,7 @@ pub struct SimulatedJob {
     pub settings: Source,
     /// The most that it asks for. Null where `executor_cores` is.
     pub executors: Option<u32>,
-    /// Null on standalone without `spark.executor.cores`.
+    /// Null on standalone without `spark.executor.cores`, and where each run has its own size.
     pub executor_cores: Option<u32>,
     /// Of one executor.
     pub heap_mib: Mib,
@@ -152,6 +178,17 @@ pub enum Source {
     Plan,
     /// Some job can never run, so there is no plan, and it has its first choice of split.
     PlanAlone,
+    /// Each of its runs has its own, in the trace.
+    Trace,
+    /// The same, and it is no job of the scenario's: it stands for the one-off runs of a user in a queue.
+    OneOffRuns,
+}
+
+impl Source {
+    /// Whether each run has a size of its own, so that the job has none.
+    pub(crate) fn is_trace(self) -> bool {
+        matches!(self, Self::Trace | Self::OneOffRuns)
+    }
 }
 
 /// In seconds. Each is null where no run got that far.
@@ -227,7 +264,7 @@ pub struct Series {
     /// The 95th percentile.
     #[serde(serialize_with = "whole::numbers")]
     pub p95: Vec<f64>,
-    /// In the trial of the busiest moment. The first release did not write it.
+    /// In the trial of the busiest moment.
     pub peaks: Option<Peaks>,
 }
 

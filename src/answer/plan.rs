@@ -125,9 +125,10 @@ pub struct Candidate {
     pub lost: Option<Lost>,
     /// Whether it reaches the limit.
     pub is_limit: bool,
-    /// In the scenario's order.
+    /// In the scenario's order. A job whose runs all have sizes of their own in a trace is left out.
     pub jobs: Vec<PlannedJob>,
     /// Of the submit order whose waste is nearest the mean, or where none starts everything, a packing.
+    /// It is empty where runs have sizes of their own.
     pub placement: Vec<NodeGroup>,
     /// Of the whole cluster.
     #[serde(flatten)]
@@ -153,16 +154,10 @@ pub(crate) struct WordedLoss {
     pub code: String,
     /// For people. Its wording may change.
     pub message: String,
-    /// The first release did not write it.
+    /// The reason, with its numbers.
     pub reason: Option<Loss>,
     #[serde(default)]
     pub is_limit: bool,
-}
-
-impl From<WordedLoss> for Lost {
-    fn from(WordedLoss { code, message, reason, is_limit }: WordedLoss) -> Self {
-        Self { reason: reason.unwrap_or(Loss::Saved { code, message }), is_limit }
-    }
 }
 
 /// A reason to prefer another candidate.
@@ -208,7 +203,7 @@ pub enum Loss {
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Growth {
-    /// Every job at once. Each job's executors round up.
+    /// Every job at once, as a review's `headroom` has it. No more than 1000 is looked for.
     pub together_percent: u64,
     /// By job: further executors while the others stay as they are. Null where that would take too long.
     pub executors_alone: Option<BTreeMap<String, u64>>,

@@ -48,6 +48,8 @@ pub enum Code {
     BelowSizing,
     /// A hardware option is of a kind that the jobs cannot or should not use.
     Unsuitable,
+    /// Advice: runs that have no deadline are not on time.
+    SlowRuns,
     /// Advice: the jobs' times could not be used.
     ScheduleIgnored,
     /// Advice: a property looks like a slip for another.
@@ -77,6 +79,7 @@ impl Code {
         matches!(
             self,
             NearMiss
+                | SlowRuns
                 | ScheduleIgnored
                 | NoEffect
                 | DefaultReserve
@@ -124,17 +127,11 @@ pub(crate) struct WordedProblem {
     pub about: Vec<String>,
     /// Whether this is a reason that the answer is no.
     pub blocking: bool,
-    /// The first release did not write it.
+    /// What is wrong, in numbers.
     pub cause: Option<Cause>,
     /// Each is enough by itself. Those that cost nothing come first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub fixes: Vec<Remedy>,
-}
-
-impl From<WordedProblem> for Problem {
-    fn from(WordedProblem { code, message, job, about, blocking, cause, fixes }: WordedProblem) -> Self {
-        Self { code, job, about, blocking, cause: cause.unwrap_or(Cause::Saved { code, message }), fixes }
-    }
 }
 
 impl Problem {

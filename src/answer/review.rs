@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Bill, Check, Comparison, Fix, Resources, Usage, Verdict};
+use super::{AllRuns, Bill, Check, Comparison, Fix, Resources, Usage, Verdict, whole};
 
 /// The answer to [`review`](crate::review()): are we full, who uses what, when do we run out, and what do we change?
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -15,6 +15,10 @@ pub struct Review {
     /// With today's settings.
     #[serde(flatten)]
     pub outlook: Outlook,
+    /// As `fewest_nodes`, with no allowance for runs that are slow today.
+    pub fewest_nodes_on_time: Option<u32>,
+    /// On a schedule: the runs that are submitted in the window, with today's settings.
+    pub all_runs: Option<AllRuns>,
     /// Of the jobs' cores each year, as a fraction, for those that have no rate of their own.
     pub growth: f64,
     /// What the nodes cost for a month.
@@ -33,7 +37,7 @@ pub struct Review {
     pub forecast: Vec<Month>,
     /// The best first, and free ones before purchases.
     pub actions: Vec<Action>,
-    /// With the recommended changes of settings made together, on today's nodes. Null where there are none.
+    /// With the recommended changes of settings made together, on the nodes that are kept. Null where nothing changes now.
     pub together: Option<Outlook>,
     /// TOML of the scenario after the recommended actions that are for now.
     pub as_scenario: Option<String>,
@@ -64,6 +68,38 @@ pub struct Outlook {
     pub runs_out_in_months: Option<u32>,
     /// The pool whose retirement does it.
     pub retiring: Option<String>,
+    /// What fails first, where there is little or no room to grow.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bound_by: Option<Binding>,
+    /// Only in `together`: who the recommended actions make slower.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub slower: Option<Vec<Slower>>,
+}
+
+/// What ends the room to grow.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Binding {
+    /// The job that is the first to be short or late. Null where no one job is, as among one-off runs.
+    pub job: Option<String>,
+    /// The pools that it may run in.
+    pub pools: Vec<String>,
+    /// Whether a queue's limit or a quota binds, and not those pools' nodes.
+    pub is_limit: bool,
+}
+
+/// A job whose runs end over a tenth later after a change.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Slower {
+    /// As in the scenario.
+    pub name: String,
+    /// The mean seconds from when a run is due until it ends.
+    #[serde(serialize_with = "whole::number")]
+    pub before: f64,
+    /// The same after the change, counted from when the run was due before it.
+    #[serde(serialize_with = "whole::number")]
+    pub after: f64,
 }
 
 /// What a team or a job is allocated in a month of 730 hours.
@@ -79,7 +115,7 @@ pub struct Holder {
     pub core_hours: f64,
     /// Of executors and drivers.
     pub gib_hours: f64,
-    /// Each container's largest share of a node, at that node's price. Null where it has none.
+    /// Each container's largest share of the node that it ran on, at that node's price. Null where that has none.
     pub cost: Option<f64>,
     /// The part of its cores that tasks used, over the jobs whose logs say.
     pub cores_used: Option<f64>,
@@ -157,6 +193,12 @@ pub struct Action {
     pub fits: bool,
     /// Whether it fits only because of it.
     pub mends: bool,
+    /// Whether runs that are slow today are on time with it.
+    #[serde(default)]
+    pub ends_slow_runs: bool,
+    /// Who it makes slower, the worst hit first. Only a schedule can tell.
+    #[serde(default)]
+    pub slower: Vec<Slower>,
     /// That would do with it.
     pub fewest_nodes: Option<u32>,
     /// Than would do without it.

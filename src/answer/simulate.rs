@@ -57,6 +57,8 @@ pub struct SweepPoint {
     /// That of each job, in the scenario's order.
     #[serde(default)]
     pub late_by_job: Vec<f64>,
+    /// The fraction of all runs that is on time.
+    pub on_time: Option<f64>,
     /// Whether a backlog builds.
     #[serde(default)]
     pub falls_behind: bool,

@@ -189,8 +189,10 @@ search_flags! {
     trials: "N",
     /// Multiplies the work that a search may do [default: 1]
     effort: "FACTOR",
-    /// In sizing on a schedule, the times its duration that a job with no deadline may take [default: 2, or an hour more]
+    /// The times its duration that a run with no deadline may take [default: 2, or 15 minutes more]
     max_slowdown: "FACTOR",
+    /// The part of each group of a trace's runs that must be on time [default: 95%]
+    on_time: "FRACTION",
     /// Seeds the simulated orders [default: 0]
     seed: "N",
 }

@@ -62,18 +62,22 @@ fn shard(text: &str) -> Result<(usize, usize), String> {
 enum Source {
     Sheet(BatchSheet),
     Folder(Vec<PathBuf>),
-    Sweep(Box<Sweep>),
+    /// With the scenario as it is written, ready for sizing.
+    Sweep(Box<Sweep>, Scenario),
 }
 
 impl Source {
-    fn open(BatchArgs { source: path, vary, period, .. }: &BatchArgs) -> Result<Self, Failure> {
+    fn open(BatchArgs { source: path, vary, period, search, .. }: &BatchArgs) -> Result<Self, Failure> {
         let is_toml = |file: &Path| file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
         if !vary.is_empty() {
             if path.is_dir() || !is_toml(path) && !super::disk::is_standard_stream(path) {
                 return Err(Failure::about(path, "is not one scenario in TOML, which --vary needs"));
             }
             let form = load::read_form(path)?;
-            return Ok(Self::Sweep(Sweep::new(form.clone(), &period.validate(form)?, vary)?.into()));
+            let mut flagged = form.clone();
+            flagged.search.fields.extend(search.fields());
+            let today = period.validate(flagged)?;
+            return Ok(Self::Sweep(Sweep::new(form, &today, vary)?.into(), crate::search::for_sizing(&today, None)));
         } else if is_toml(path) && !path.is_dir() {
             return Ok(Self::Folder(vec![path.clone()]));
         }
@@ -92,7 +96,7 @@ impl Source {
         match self {
             Self::Sheet(sheet) => sheet.names().map(str::to_owned).collect(),
             Self::Folder(files) => files.iter().map(|file| load::stem(file)).collect(),
-            Self::Sweep(sweep) => {
+            Self::Sweep(sweep, _) => {
                 let name = |place| {
                     sweep
                         .values_at(place)
@@ -111,12 +115,12 @@ impl Source {
         match self {
             Self::Sheet(sheet) => Ok((sheet.form(place), 1.0)),
             Self::Folder(files) => Ok((load::read_form(&files[place])?, 1.0)),
-            Self::Sweep(sweep) => Ok(sweep.form(place)?),
+            Self::Sweep(sweep, _) => Ok(sweep.form(place)?),
         }
     }
 
     fn varied(&self, place: usize) -> serde_json::Map<String, serde_json::Value> {
-        let Self::Sweep(sweep) = self else { return Default::default() };
+        let Self::Sweep(sweep, _) = self else { return Default::default() };
         let typed = |text: String| text.parse::<serde_json::Number>().map_or_else(|_| text.into(), Into::into);
         sweep.values_at(place).into_iter().map(|(key, text)| (key, typed(text))).collect()
     }
@@ -130,7 +134,9 @@ impl BatchArgs {
         }
         let varied = source.varied(place);
         form.search.fields.extend(self.search.fields().filter(|flag| !varied.contains_key(&flag.key)));
-        self.period.validate(form).map(|own| if load == 1.0 { own } else { own.grown(crate::model::Load::times(load)) })
+        let own = self.period.validate(form)?;
+        let own = if let Source::Sweep(_, today) = source { own.with_allowance_of(today) } else { own };
+        Ok(if load == 1.0 { own } else { own.grown(crate::model::Load::times(load)) })
     }
 
     /// With the names of its jobs.
@@ -139,8 +145,9 @@ impl BatchArgs {
         let (outcome, monthly_cost, jobs) = match self.scenario(source, place) {
             Ok(scenario) => {
                 let plan = question::plan(&scenario, extent, &|_| {});
-                let cost = question::monthly_cost(&scenario, &plan);
-                (BatchOutcome::Planned(plan.into()), cost, scenario.jobs.iter().map(|job| job.name.clone()).collect())
+                let cost = crate::cost::bill::monthly_cost(&scenario, &plan);
+                let planned = scenario.jobs.iter().filter(|job| job.is_sized_by_settings());
+                (BatchOutcome::Planned(plan.into()), cost, planned.map(|job| job.name.clone()).collect())
             }
             Err(errors) => (BatchOutcome::Unread { error: errors.to_string() }, None, Vec::new()),
         };
@@ -166,7 +173,7 @@ pub fn batch(args: &BatchArgs) -> Result<Verdict, Failure> {
             (vec![&args.source], sheet.remarks().iter().cloned().map(Cause::Input).map(Problem::warning).collect())
         }
         Source::Folder(files) => (files.iter().map(PathBuf::as_path).collect(), Vec::new()),
-        Source::Sweep(_) => (vec![&args.source], Vec::new()),
+        Source::Sweep(..) => (vec![&args.source], Vec::new()),
     };
     let inputs: Vec<&Path> = inputs.into_iter().chain(args.period.trace.as_deref()).collect();
     let mut folder = args.output.folder(&args.name(), &inputs)?;

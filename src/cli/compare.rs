@@ -7,11 +7,11 @@ use clap::Args;
 use super::args::{OutputArgs, ScenarioArgs, SearchArgs};
 use super::{Failure, Verdict, load, output, progress};
 use crate::api::{self, Purchase};
+use crate::cost::Terms;
 use crate::input::values::{percentage, whole};
 use crate::input::{Catalogue, MAX_SHEET_BYTES, Origin, Table, platform, time};
 use crate::model::Millis;
 use crate::model::{Platform, Scenario};
-use crate::question::Terms;
 use crate::report::{self, files};
 
 #[derive(Args)]

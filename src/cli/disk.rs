@@ -5,8 +5,11 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use super::manifest::Manifest;
 use super::{Failure, output};
 
+/// It lies beside the files that a user names. An answer's folder has its own, whose leftovers are removed.
+const MANIFEST: &str = ".sparkfit-written";
 /// Ends the name of a file that is still being written.
 const UNFINISHED: &str = ".sparkfit-unfinished";
 /// As many as Linux follows.
@@ -32,22 +35,68 @@ pub fn is_standard_stream(path: &Path) -> bool {
     path == Path::new("-")
 }
 
-/// To a file that the user named: through a link, into a pipe or a device, or to standard output for `-`.
-pub fn write(path: &Path, inputs: &[&Path], text: &str) -> Result<(), Failure> {
-    if is_standard_stream(path) {
-        return output::print(text);
+/// Somewhere that the user named, and that may be written.
+pub enum Target {
+    StandardOutput,
+    /// A pipe or a device.
+    Stream(PathBuf),
+    /// The file at the end of any links.
+    File(PathBuf),
+}
+
+impl Target {
+    /// Without `force`, it replaces only an empty file, or one that sparkfit wrote and nobody has changed.
+    pub fn new(path: &Path, inputs: &[&Path], force: bool) -> Result<Self, Failure> {
+        if is_standard_stream(path) {
+            return Ok(Self::StandardOutput);
+        }
+        Inputs::of(inputs).refuse(path)?;
+        let links =
+            std::iter::successors(Some(path.to_owned()), |link| Some(folder_of(link).join(link.read_link().ok()?)));
+        let chain: Vec<PathBuf> = links.take(MOST_LINKS).collect();
+        // `/dev/stdout` may lead to a plain file, which the shell has open.
+        let is_stream = fs::metadata(path).is_ok_and(|found| !found.is_file())
+            || chain.iter().any(|step| step.starts_with("/dev/fd") || step.starts_with("/proc"));
+        let Some(file) = chain.last().filter(|file| !is_stream && !file.is_symlink()) else {
+            return Ok(Self::Stream(path.to_owned()));
+        };
+        let manifest = Manifest::read(file.with_file_name(MANIFEST));
+        let has_content = fs::metadata(file).is_ok_and(|found| found.len() > 0);
+        match manifest.objection(&name_of(file)) {
+            Some(objection) if has_content && !force => {
+                Err(Failure::about(path, format!("{objection}; name another file, or give --force to replace it")))
+            }
+            _ => Ok(Self::File(file.clone())),
+        }
     }
-    Inputs::of(inputs).refuse(path)?;
-    let links = std::iter::successors(Some(path.to_owned()), |link| Some(folder_of(link).join(link.read_link().ok()?)));
-    let chain: Vec<PathBuf> = links.take(MOST_LINKS).collect();
-    // `/dev/stdout` may lead to a plain file, which the shell has open.
-    let is_stream = fs::metadata(path).is_ok_and(|found| !found.is_file())
-        || chain.iter().any(|step| step.starts_with("/dev/fd") || step.starts_with("/proc"));
-    let written = match chain.last() {
-        Some(target) if !is_stream && !target.is_symlink() => replace(target, text.as_bytes()),
-        _ => fs::File::options().append(true).open(path).and_then(|mut stream| stream.write_all(text.as_bytes())),
-    };
-    written.map_err(|error| cannot_write(path, &error))
+
+    pub fn write(self, text: &str) -> Result<(), Failure> {
+        match self {
+            Self::StandardOutput => output::print(text),
+            Self::Stream(path) => {
+                let stream = fs::File::options().append(true).open(&path);
+                stream
+                    .and_then(|mut stream| stream.write_all(text.as_bytes()))
+                    .map_err(|error| cannot_write(&path, &error))
+            }
+            Self::File(path) => write_listed(&path, text.as_bytes()).map_err(|error| cannot_write(&path, &error)),
+        }
+    }
+}
+
+fn name_of(file: &Path) -> String {
+    file.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// The manifest is read again, as another file may have been written beside this one meanwhile.
+fn write_listed(file: &Path, bytes: &[u8]) -> io::Result<()> {
+    let mut manifest = Manifest::read(file.with_file_name(MANIFEST));
+    if manifest.path.is_symlink() {
+        return Err(io::Error::other(format!("{MANIFEST} beside it is a link, and is not followed")));
+    }
+    manifest.add([(&*name_of(file), bytes)].into_iter())?;
+    replace(file, bytes)?;
+    manifest.settle(|name| file.with_file_name(name).exists())
 }
 
 pub fn cannot_write(path: &Path, error: &io::Error) -> Failure {
@@ -81,6 +130,6 @@ fn unfinished(path: &Path) -> PathBuf {
     path.with_file_name(name)
 }
 
-fn folder_of(path: &Path) -> &Path {
+pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }

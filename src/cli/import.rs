@@ -40,9 +40,12 @@ pub struct ImportArgs {
     /// Give every job that has none this deadline, such as 2h
     #[arg(long, value_name = "DURATION")]
     deadline: Option<String>,
-    /// Also write the logged or listed runs here, for --trace
+    /// Also write the logged or listed runs here, for the scenario to replay
     #[arg(long, value_name = "RUNS.csv")]
     trace: Option<PathBuf>,
+    /// Replace those files even if sparkfit did not write them, or they have been changed
+    #[arg(long)]
+    force: bool,
 }
 
 /// A file, or the parts of a rolling event log.
@@ -59,6 +62,11 @@ pub fn import(args: &ImportArgs) -> Result<Verdict, Failure> {
         return Err(InputError::at(&load::flag("trace"), "is where the scenario goes too; give -o another file").into());
     }
     let sources = sources(&args.files)?;
+    let mut inputs: Vec<&Path> =
+        sources.iter().flat_map(|source| source.parts.iter().chain([&source.path])).map(|path| &**path).collect();
+    let trace = args.trace.as_deref().map(|path| disk::Target::new(path, &inputs, args.force)).transpose()?;
+    inputs.extend(args.trace.as_deref());
+    disk::Target::new(scenario, &inputs, args.force)?;
     let read: Vec<_> = progress::while_working(sources.len() as u64, |bar| {
         sources.par_iter().with_max_len(1).map(read).inspect(|_| bar.inc(1)).collect()
     });
@@ -81,33 +89,37 @@ pub fn import(args: &ImportArgs) -> Result<Verdict, Failure> {
     let imported = evidence.merge(&choices)?;
     imported.notes.iter().for_each(|note| complain("warning", &one_line(note)));
 
-    let mut inputs: Vec<&Path> =
-        sources.iter().flat_map(|source| source.parts.iter().chain([&source.path])).map(|path| &**path).collect();
-    if let Some(path) = &args.trace {
+    if let Some(target) = trace {
         if imported.trace.is_empty() {
-            return Err(InputError::at(
-                &load::flag("trace"),
-                "needs the event log of a finished run, or a list of applications",
-            )
-            .into());
+            let message = "needs the event log of a finished run, or a list of applications";
+            return Err(InputError::at(&load::flag("trace"), message).into());
         }
-        disk::write(path, &inputs, &String::from_utf8_lossy(&trace_sheet(&imported.trace)))?;
-        inputs.push(path);
+        target.write(&String::from_utf8_lossy(&trace_sheet(&imported.trace)))?;
     }
-    disk::write(scenario, &inputs, &imported.toml)?;
+    // The trace is there now, so it shows if the scenario would take its place under another name.
+    let target = disk::Target::new(scenario, &inputs, args.force)?;
+    let trace = args.trace.as_deref().and_then(|trace| path_from(scenario, trace));
+    target.write(&trace.map_or(imported.toml.clone(), |path| with_trace_key(&imported.toml, &path)))?;
     if scenario.is_file() && !scenario.starts_with("/dev") {
         let name = printable(&scenario.display().to_string());
         let quoted = shell_words::quote(&name);
-        let trace = args
-            .trace
-            .as_ref()
-            .map(|path| format!(" --trace {}", shell_words::quote(&printable(&path.display().to_string()))));
-        let trace = trace.unwrap_or_default();
-        output::print(&format!(
-            "Wrote {name}. Next: sparkfit review {quoted}{trace}, or sparkfit plan {quoted}{trace}\n"
-        ))?;
+        output::print(&format!("Wrote {name}. Next: sparkfit review {quoted}, or sparkfit plan {quoted}\n"))?;
     }
     Ok(Verdict::Fits)
+}
+
+/// How the scenario names the trace: from its own folder, where that holds it. `None` if the trace is no plain file.
+fn path_from(scenario: &Path, trace: &Path) -> Option<String> {
+    let trace = trace.canonicalize().ok().filter(|real| real.is_file() && !trace.starts_with("/dev"))?;
+    let folder = if disk::is_standard_stream(scenario) { None } else { disk::folder_of(scenario).canonicalize().ok() };
+    Some(folder.and_then(|folder| trace.strip_prefix(folder).ok()).unwrap_or(&trace).to_str()?.to_owned())
+}
+
+/// The key stands below the opening comments, and above every table.
+fn with_trace_key(toml: &str, path: &str) -> String {
+    let comments: usize =
+        toml.split_inclusive('\n').take_while(|line| line.starts_with(['#', '\n'])).map(str::len).sum();
+    format!("{}trace = {}\n{}", &toml[..comments], toml::Value::from(path), &toml[comments..])
 }
 
 fn trace_sheet(runs: &[TraceRow]) -> Vec<u8> {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::Failure;
 use super::args::{ScenarioArgs, SearchArgs};
-use crate::input::{self, Field, Form, InputError, InputErrors, MAX_SCENARIO_BYTES, Origin, Table, excerpt};
+use crate::input::{self, Field, Form, InputError, InputErrors, MAX_SCENARIO_BYTES, Origin, Table, Value, excerpt};
 use crate::model::Scenario;
 
 pub fn flag(name: &str) -> Origin {
@@ -44,8 +44,15 @@ pub fn read_text(path: &Path, most: u64) -> Result<String, InputError> {
     Ok(input::decode(&path.display().to_string(), &read_bytes(path, most)?)?.into_owned())
 }
 
+/// The path of its trace is made one from the working folder.
 pub fn read_form(path: &Path) -> Result<Form, InputErrors> {
-    Form::from_toml(&path.display().to_string(), &read_text(path, MAX_SCENARIO_BYTES)?)
+    let mut form = Form::from_toml(&path.display().to_string(), &read_text(path, MAX_SCENARIO_BYTES)?)?;
+    for field in form.top.fields.iter_mut().filter(|field| field.key == "trace") {
+        if let Value::Text(trace) = &mut field.value {
+            *trace = path.with_file_name(&*trace).display().to_string();
+        }
+    }
+    Ok(form)
 }
 
 /// Sorted, without the hidden ones.
@@ -108,7 +115,7 @@ impl ScenarioArgs {
         }
         if self.jobs.is_some() && !form.jobs.is_empty() {
             form.errors.push(InputError::at(&flag("jobs"), "the scenario has jobs of its own; drop the flag"));
-        } else if let Some(jobs) = self.jobs.or(self.file.is_none().then_some(1)) {
+        } else if let Some(jobs) = self.jobs.or((self.file.is_none() && self.period.trace.is_none()).then_some(1)) {
             form.jobs = vec![Table::new(&flag("jobs")); jobs.into()];
         }
         for (key, text) in [

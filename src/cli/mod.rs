@@ -8,6 +8,7 @@ mod disk;
 mod folder;
 mod import;
 mod load;
+mod manifest;
 mod output;
 mod period;
 mod plan;

@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::load;
 use crate::input::values::{number, percentage};
-use crate::input::{Field, Form, InputError, InputErrors, MAX_SHEET_BYTES, Trace, calendar};
+use crate::input::{Field, Form, InputError, InputErrors, MAX_SHEET_BYTES, TraceFile, calendar};
 use crate::model::Scenario;
 
 #[derive(Args)]
@@ -18,7 +18,7 @@ pub struct PeriodArgs {
     /// When the window opens, in the scenario's time zone [default: Monday 2024-01-01, or a trace's first run]
     #[arg(long, value_name = "TIME")]
     start: Option<String>,
-    /// Replay a sheet of job, submitted and duration, in place of the schedules
+    /// Replay a sheet of real runs in place of the schedules: job, submitted, duration, and any size
     #[arg(long, value_name = "RUNS.csv")]
     pub trace: Option<PathBuf>,
     /// Judge every job as running at the same time, whatever its schedule
@@ -37,11 +37,14 @@ impl PeriodArgs {
         form.top
             .fields
             .extend(flags.into_iter().filter_map(|(key, text)| Some(Field::text(key, text?, &load::flag(key)))));
-        form.has_trace = self.trace.is_some();
-        let scenario = form.validate()?;
-        let Some(path) = &self.trace else { return calendar::with_sound_window(scenario) };
-        let trace = Trace::read(&path.display().to_string(), &load::read_bytes(path, MAX_SHEET_BYTES)?, &scenario)?;
-        calendar::with_sound_window(calendar::with_trace(&scenario, trace)?)
+        let stated = form.top.get("trace").map(|field| field.parse(|text| Ok(PathBuf::from(text)))).transpose()?;
+        let Some(path) = self.trace.clone().or(stated) else { return calendar::with_sound_window(form.validate()?) };
+        // An answer's scenario is saved elsewhere, so only the whole path keeps it working.
+        let whole_path =
+            path.canonicalize().ok().filter(|real| real.is_file()).and_then(|real| real.to_str().map(str::to_owned));
+        let bytes = load::read_bytes(&path, MAX_SHEET_BYTES)?;
+        let file = TraceFile { name: &path.display().to_string(), bytes: &bytes, path: whole_path };
+        calendar::with_sound_window(form.validate_with_trace(file)?)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::args::{CheckArgs, PlanArgs};
 use super::{Failure, Verdict, load, output, progress};
-use crate::input::{InputError, excerpt};
+use crate::input::{InputError, excerpt, refuse_sizes_at_once};
 use crate::model::{Basis, Id, JobId, Scenario};
 use crate::question::{self, Extent, PLAN_STAGES};
 use crate::report::{self, files};
@@ -36,6 +36,7 @@ pub fn check(CheckArgs { plan: args, order }: &CheckArgs) -> Result<Verdict, Fai
     let order = order.as_deref().map(|names| read_order(&scenario, names)).transpose()?;
     let scenario = order
         .map_or(scenario.clone(), |order| scenario.judged_on(Basis::AtOnce).with([crate::model::Change::Order(order)]));
+    refuse_sizes_at_once(&scenario, "the trace")?;
     let folder = args.output.folder(&format!("{name}-check"), &args.scenario.inputs())?;
     let check = progress::while_working(1, |bar| {
         bar.set_message("running trials");

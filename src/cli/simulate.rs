@@ -38,6 +38,9 @@ pub struct SimulateArgs {
     /// Write the busiest moment as a scenario for plan and compare
     #[arg(long, value_name = "FILE", help_heading = "Simulation")]
     peak_scenario: Option<PathBuf>,
+    /// Replace that file even if sparkfit did not write it, or it has been changed
+    #[arg(long, requires = "peak_scenario", help_heading = "Simulation")]
+    force: bool,
     #[command(flatten)]
     growth: GrowthArgs,
     #[command(flatten)]
@@ -58,14 +61,15 @@ pub fn simulate(args: &SimulateArgs) -> Result<Verdict, Failure> {
     let options = SimulationOptions { all_planned: args.planned, failure, finds_fewest_nodes: args.min_nodes };
     let inputs = args.scenario.inputs();
     let folder = args.output.folder(&format!("{name}-simulate"), &inputs)?;
+    let peak = args.peak_scenario.as_deref().map(|path| disk::Target::new(path, &inputs, args.force)).transpose()?;
     let simulation = progress::while_working(3, |bar| {
         question::simulate(&scenario, options, &|stage| {
             bar.inc(1);
             bar.set_message(stage);
         })
     });
-    if let Some(path) = &args.peak_scenario {
-        disk::write(path, &inputs, &peak_scenario(&scenario, &simulation)?)?;
+    if let Some(target) = peak {
+        target.write(&peak_scenario(&scenario, &simulation)?)?;
     }
     match args.output.json {
         // Standard output has the scenario, and must stay one document.
@@ -104,11 +108,14 @@ fn failure(text: &str, window: &Window) -> Result<over_time::Failure, InputError
 fn peak_scenario(scenario: &Scenario, simulation: &Simulation) -> Result<String, Failure> {
     let mut names = Names::default();
     scenario.jobs.iter().for_each(|job| drop(names.reserve(&job.name)));
-    let runs_of = |name: &String| 0..simulation.over_time.peak.runs.get(name).copied().unwrap_or(0);
-    let runs = scenario.jobs.entries().flat_map(|(id, job)| runs_of(&job.name).map(move |run| (id, &job.name, run)));
-    let named =
-        runs.take(MAX_JOBS).map(|(id, name, run)| (id, if run == 0 { name.clone() } else { names.unique(name) }));
-    let peak = question::peak_scenario(scenario, simulation, named.collect());
+    let mut runs = report::timeline::replay(&simulation.over_time).peak.clone();
+    runs.sort_by_key(|&(job, _)| job);
+    let named = runs.iter().enumerate().take(MAX_JOBS).map(|(position, &(job, got))| {
+        let name = &scenario.jobs[job].name;
+        let is_first = position == 0 || runs[position - 1].0 != job;
+        (job, if is_first { name.clone() } else { names.unique(name) }, got)
+    });
+    let peak = question::peak_scenario(scenario, named);
     let peak = peak.ok_or_else(|| {
         InputError::at(&load::flag("peak_scenario"), "has nothing to write: no run asks for any room")
     })?;

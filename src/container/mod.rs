@@ -9,6 +9,7 @@ mod refusal;
 mod selectors;
 mod standalone;
 mod submit;
+mod traced;
 mod yarn;
 
 pub use allocation::{Allocation, total_size};
@@ -18,7 +19,8 @@ pub use no_effect::{Unread, settings_without_effect};
 pub use overhead::OverheadRule;
 pub use refusal::{Cores, MIN_HEAP, Refusal, Role, Slip, refusal, slips};
 pub use selectors::pool_flags;
-pub use submit::{SUBMIT_FLAGS, Submit, applied};
+pub use submit::{SUBMIT_FLAGS, Submit, applied, changes_for};
+pub use traced::SizedRun;
 
 use crate::model::{Job, Manager, Mib, Millicores, PoolSet, Property, Resources, Scenario, Shape};
 

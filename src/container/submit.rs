@@ -90,7 +90,13 @@ pub fn resized_count(job: &Job, count: u32, got: &Allocation) -> u32 {
     cores.div_ceil(got.executor.cores).min(got.executors)
 }
 
+/// The changes that make these allocations today's. A job whose runs carry their own sizes stays as it is.
+pub fn changes_for<'a>(scenario: &Scenario, jobs: impl Iterator<Item = (JobId, &'a Allocation)>) -> Vec<Change> {
+    let jobs = jobs.filter(|&(job, _)| scenario.jobs[job].is_sized_by_settings());
+    jobs.map(|(job, got)| Change::Conf(job, Submit::of(scenario, &scenario.jobs[job], got).into_conf())).collect()
+}
+
 /// The scenario in which these allocations are today's.
 pub fn applied<'a>(scenario: &Scenario, jobs: impl Iterator<Item = (JobId, &'a Allocation)>) -> Scenario {
-    scenario.with(jobs.map(|(job, got)| Change::Conf(job, Submit::of(scenario, &scenario.jobs[job], got).into_conf())))
+    scenario.with(changes_for(scenario, jobs))
 }

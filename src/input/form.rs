@@ -99,6 +99,8 @@ pub struct Form {
     pub search: Table,
     /// A trace is to say when the jobs run.
     pub has_trace: bool,
+    /// So many of the jobs, the last ones, stand for that trace's one-off runs.
+    pub one_off_jobs: usize,
     /// Faults in the source's structure, to report with the rest.
     pub errors: Vec<InputError>,
 }
@@ -116,6 +118,7 @@ impl Form {
             fixed_costs: Vec::new(),
             search: table,
             has_trace: false,
+            one_off_jobs: 0,
             errors: Vec::new(),
         }
     }

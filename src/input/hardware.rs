@@ -7,9 +7,9 @@ use super::money::{self, MAX_PRICE};
 use super::pools::Node;
 use super::sheet::{Column, Layout, Period, Quantity, Sheet};
 use super::{InputError, InputErrors, Table, values};
-use crate::model::{Kept, Manager, Platform, PoolId, Remark, Reserve, Scenario};
+use crate::model::{Kept, Manager, Platform, PoolId, RateCard, Remark, Reserve, Scenario};
 use crate::model::{Mib, Millicores};
-use crate::question::{Hardware, Prices};
+use crate::question::Hardware;
 
 /// Less than this is no machine's price, but some period's rent.
 const LEAST_PURCHASE: f64 = 50.0;
@@ -176,7 +176,7 @@ fn option(table: &Table, manager: Manager, usual: Reserve, findings: &mut Findin
         return None;
     }
     let mut number = |key, least, most| findings.optional(table, key, |text| values::number(text, least, most));
-    let prices = Prices {
+    let rates = RateCard {
         purchase: number("purchase_price", 0.0, MAX_PRICE),
         hourly: number("hourly_price", 0.0, MAX_PRICE),
         yearly: number("yearly_cost", 0.0, MAX_PRICE),
@@ -192,7 +192,7 @@ fn option(table: &Table, manager: Manager, usual: Reserve, findings: &mut Findin
     let eks_max_pods = number("eks_max_pods", 1.0, 4096.0);
     let allocatable =
         ["karpenter_allocatable_millicores", "karpenter_allocatable_mib"].map(|key| number(key, -1e9, 1e9));
-    if table.has("price") && prices.purchase.or(prices.hourly).or(prices.monthly).is_none() {
+    if table.has("price") && rates.purchase.or(rates.hourly).or(rates.monthly).is_none() {
         findings.errors.push(table.error(
             "price",
             "does not say for how long; name the column purchase_price, hourly_price or monthly_price",
@@ -202,12 +202,12 @@ fn option(table: &Table, manager: Manager, usual: Reserve, findings: &mut Findin
         .get("purchase_price")
         .and_then(|field| field.origin.column.as_ref())
         .is_some_and(|heading| !heading.to_lowercase().contains("purchase"));
-    if is_unit_price && prices.purchase.is_some_and(|price| price < LEAST_PURCHASE) {
+    if is_unit_price && rates.purchase.is_some_and(|price| price < LEAST_PURCHASE) {
         findings.errors.push(
             table.error("purchase_price", "is too low for a purchase; name the column hourly_price or monthly_price"),
         );
     }
-    if prices.residual > prices.purchase && prices.purchase.is_some() {
+    if rates.residual > rates.purchase && rates.purchase.is_some() {
         findings
             .errors
             .push(table.error("residual_value", "is above the purchase price; give what one node fetches at the end"));
@@ -227,5 +227,5 @@ fn option(table: &Table, manager: Manager, usual: Reserve, findings: &mut Findin
             node.reserve = Reserve { cpu: Kept::AllBut(cpu.0), memory: Kept::AllBut(memory.0) };
         }
     }
-    Some(Hardware { node: node.pool(name?, 1, manager), prices, rack_units, core_speed, architecture })
+    Some(Hardware { node: node.pool(name?, 1, manager), rates, rack_units, core_speed, architecture })
 }

@@ -8,7 +8,7 @@ use super::keys::{JOB, LANGUAGES};
 use super::values::{self, MAX_NODE_CORES, Read};
 use super::{Field, InputError, Table, caveats};
 use crate::model::{
-    Cluster, Conf, Job, JobSpec, Language, MAX_TOTAL_CORES, Manager, PoolSet, Property, Weight, Wishes,
+    Cluster, Conf, Job, JobSpec, Language, MAX_TOTAL_CORES, Manager, PoolSet, Property, SizedBy, Weight, Wishes,
 };
 
 /// What a job is read against.
@@ -56,6 +56,8 @@ pub fn read(table: &Table, name: String, context: &Context<'_>, findings: &mut F
         quotas: table.get("quotas").map(|field| findings.ids(field, "quota", &quota_names())).unwrap_or_default(),
         growth: findings.optional(table, "growth", values::percentage),
         caveats: caveats::read(table, is_unenforced.then_some(caveats::STANDALONE_POOLS), findings),
+        sized_by: SizedBy::Settings,
+        load: 1.0,
         name,
         wishes,
         pools,

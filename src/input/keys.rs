@@ -93,6 +93,8 @@ pub const TOP: Section = Section {
             "\"7d\"",
             "How long the window is. Default: a whole cycle of every schedule, or all of a trace.",
         ),
+        key("trace", Text, "\"runs.csv\"", "A sheet of real runs to replay, with a path from this file. Also --trace."),
+        key("trace_load", Number, "1.25", "Multiplies the work of the runs that carry their own sizes. Default: 1."),
         key(
             "at_once",
             Flag,
@@ -265,7 +267,18 @@ pub const SEARCH: Section = Section {
         key("effort", Number, "1", "Multiplies the work that a search may do. Default: 1."),
         key("seed", Whole, "0", "Seeds the simulated orders. Default: 0."),
         key("spare", Whole, "0", "Nodes that may be lost with everything still starting. Default: 0."),
-        key("max_slowdown", Number, "1.5", "In sizing, the times its duration that a job with no deadline may take."),
+        key(
+            "max_slowdown",
+            Number,
+            "1.5",
+            "The times its duration that a run with no deadline may take. Default: 2, or 15 minutes more.",
+        ),
+        key(
+            "on_time",
+            NumberOrText,
+            "\"95%\"",
+            "The part of each group of a trace's runs that must be on time. Default: 95%.",
+        ),
     ],
 };
 

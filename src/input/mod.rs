@@ -44,7 +44,7 @@ pub use pools::platform;
 pub use schema::json_schema;
 pub use sheet::MAX_SHEET_BYTES;
 pub use sweep::Sweep;
-pub use trace::{Submitted, Trace};
+pub use trace::{TraceFile, refuse_sizes_at_once};
 pub use write::one_line;
 
 pub use crate::model::Origin;
@@ -57,9 +57,20 @@ impl Scenario {
     /// Reads a scenario. `file_name` is only for messages.
     ///
     /// # Errors
-    /// Everything that is wrong with the text, each with its line and a mend.
+    /// Everything that is wrong with the text, each with its line and a mend. A `trace` is one such fault, as this
+    /// reads no file.
     pub fn from_toml(file_name: &str, text: &str) -> Result<Self, InputErrors> {
         Form::from_toml(file_name, text)?.validate()
+    }
+
+    /// Reads a scenario with the sheet of runs that it replays: CSV, TSV or xlsx. The names are only for messages.
+    ///
+    /// # Errors
+    /// Everything that is wrong with either.
+    pub fn with_runs(file_name: &str, text: &str, sheet_name: &str, sheet: &[u8]) -> Result<Self, InputErrors> {
+        let form = Form::from_toml(file_name, text)?;
+        let path = form.top.get("trace").map(|field| field.value.text().to_owned());
+        calendar::with_sound_window(form.validate_with_trace(TraceFile { name: sheet_name, bytes: sheet, path })?)
     }
 }
 

@@ -6,7 +6,7 @@ use super::form::Findings;
 use super::keys::FIXED_COST;
 use super::values::{self, Read};
 use super::{Form, Table, sheet, time};
-use crate::model::{Architecture, MAX_NODES, Money, Period, Pool, Remark, Tenure};
+use crate::model::{Architecture, Lifecycle, MAX_NODES, Money, Period, Pool, RateCard, Remark};
 
 pub const MAX_PRICE: f64 = 1e12;
 
@@ -25,26 +25,33 @@ pub fn is_same_currency(of_sheet: &str, stated: &str) -> bool {
     of_sheet.is_empty() || stated.is_empty() || is_a_dollar || sheet::currency(stated).0 == Some(of_sheet)
 }
 
+/// What one of the pool's nodes costs to keep.
+pub fn rates(table: &Table, findings: &mut Findings) -> RateCard {
+    RateCard {
+        hourly: findings.optional(table, "hourly_price", price),
+        yearly: findings.optional(table, "yearly_cost", price),
+        fee: findings.optional(table, "hourly_fee", price),
+        ..RateCard::default()
+    }
+}
+
 /// The pool's `count` and how it is held. Where it autoscales, that count is its most.
-pub fn tenure(table: &Table, count: u32, zone: &TimeZone, findings: &mut Findings) -> (u32, Tenure) {
-    let usual = Tenure::default();
+pub fn lifecycle(table: &Table, count: u32, zone: &TimeZone, findings: &mut Findings) -> (u32, Lifecycle) {
+    let usual = Lifecycle::default();
     let most = findings.optional(table, "max_count", |text| values::whole(text, count.max(1), MAX_NODES));
     let date = |text: &str| Ok(time::moment(text, zone)?.to_zoned_datetime(zone.clone()).date());
-    let tenure = Tenure {
+    let lifecycle = Lifecycle {
         least: most.map(|_| count),
         boot_time: findings.optional(table, "boot_time", time::duration).unwrap_or(usual.boot_time),
         idle_time: findings.optional(table, "idle_time", time::duration).unwrap_or(usual.idle_time),
         is_spot: findings.optional(table, "spot", values::flag).unwrap_or(false),
         interruptions: findings.optional(table, "interruptions", values::fraction),
-        hourly_price: findings.optional(table, "hourly_price", price),
-        yearly_cost: findings.optional(table, "yearly_cost", price),
-        hourly_fee: findings.optional(table, "hourly_fee", price),
         retires: findings.optional(table, "retires", date),
     };
     let needs = [
-        ("interruptions", tenure.is_spot, "spot = true"),
+        ("interruptions", lifecycle.is_spot, "spot = true"),
         ("idle_time", most.is_some(), "max_count"),
-        ("boot_time", most.is_some() || tenure.is_spot, "max_count or spot"),
+        ("boot_time", most.is_some() || lifecycle.is_spot, "max_count or spot"),
     ];
     for (field, needs) in
         needs.into_iter().filter(|(_, is_met, _)| !is_met).filter_map(|(key, _, needs)| Some((table.get(key)?, needs)))
@@ -53,7 +60,7 @@ pub fn tenure(table: &Table, count: u32, zone: &TimeZone, findings: &mut Finding
             Remark::NeedsAnother { place: field.origin.to_string(), key: field.key.clone(), needs: needs.into() };
         findings.remarks.push((None, remark));
     }
-    (most.unwrap_or(count.max(1)), tenure)
+    (most.unwrap_or(count.max(1)), lifecycle)
 }
 
 impl Form {
@@ -81,7 +88,7 @@ impl Form {
     ) {
         let start = period.start.map(|start| start.to_zoned_datetime(zone.clone()).date());
         for (pool, table) in pools.iter().zip(&self.pools).filter(|_| pools.len() == self.pools.len()) {
-            let complaint = match (pool.tenure.retires, start) {
+            let complaint = match (pool.lifecycle.retires, start) {
                 (Some(_), None) if !self.top.has("start") => {
                     "needs a date to count from; give --start, or start at the top of the file".into()
                 }

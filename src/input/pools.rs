@@ -67,7 +67,8 @@ impl Node {
             physical: Resources { pods, ..physical },
             usable,
             reserve: self.reserve,
-            tenure: Default::default(),
+            lifecycle: Default::default(),
+            rates: Default::default(),
         }
     }
 }
@@ -81,7 +82,8 @@ pub fn read(table: &Table, name: String, context: &Context<'_>, findings: &mut F
     findings.refuse_unknown_keys(table, &POOL);
     let count = findings
         .required((table, &POOL), "count", |text| values::whole(text, u32::from(!table.has("max_count")), MAX_NODES));
-    let (most, tenure) = super::money::tenure(table, count.unwrap_or(1), zone, findings);
+    let (most, lifecycle) = super::money::lifecycle(table, count.unwrap_or(1), zone, findings);
+    let rates = super::money::rates(table, findings);
     let mut node = Node::read(table, findings)?;
     let node_manager = |resource: &Resource| {
         let offered = conf.count(resource.node_manager).filter(|_| manager == Manager::Yarn);
@@ -97,7 +99,7 @@ pub fn read(table: &Table, name: String, context: &Context<'_>, findings: &mut F
     }
     node.reserve = node.reserve.or(Reserve { cpu: node_manager(&CORES), memory: node_manager(&MEMORY) });
     node.reserve = node.reserve.or(platform.map(Platform::reserve).unwrap_or_default());
-    let pool = Pool { tenure, ..node.pool(name, most, manager) };
+    let pool = Pool { lifecycle, rates, ..node.pool(name, most, manager) };
     let faults = [
         CORES.refuse(table, pool.reserve.cpu, pool.physical.cpu.0, pool.usable.cpu.0),
         MEMORY.refuse(table, pool.reserve.memory, pool.physical.memory.0, pool.usable.memory.0),

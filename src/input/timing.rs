@@ -21,6 +21,7 @@ pub fn of_job(table: &Table, name: &str, job_names: &[String], findings: &mut Fi
         schedule: findings.optional(table, "schedule", time::schedule),
         duration: findings.optional(table, "duration", closed),
         cores: None,
+        shortening: None,
         deadline: findings.optional(table, "deadline", time::deadline),
         after: table.get("after").map(|field| findings.ids(field, "job", job_names)).unwrap_or_default(),
         busy: findings.optional(table, "busy", values::fraction),

@@ -19,7 +19,10 @@ const MAX_POOLS: usize = 1000;
 
 impl Form {
     pub fn validate(self) -> Result<Scenario, InputErrors> {
-        for (tables, most, what) in [(&self.jobs, MAX_JOBS, "jobs"), (&self.pools, MAX_POOLS, "pools")] {
+        let stated_jobs = self.jobs.len() - self.one_off_jobs;
+        for (tables, most, what) in
+            [(&self.jobs[..stated_jobs], MAX_JOBS, "jobs"), (&self.pools[..], MAX_POOLS, "pools")]
+        {
             if let Some(extra) = tables.get(most) {
                 let message = format!("there are {} {what}, and the most is {most}; split the scenario", tables.len());
                 return Err(InputError::at(&extra.origin, message).into());
@@ -75,8 +78,9 @@ impl Form {
             self.note_idle_limits(&jobs, &cluster.tenants, &mut findings);
         }
         timing::refuse_contradictions(&jobs, &self.jobs, self.has_trace, &mut findings);
-        let (period, search) =
-            (timing::period(&self.top, &timezone, &mut findings), read_search(&self.search, &job_names, &mut findings));
+        let period = timing::period(&self.top, &timezone, &mut findings);
+        let search = read_search(&self.search, &job_names[..stated_jobs], &mut findings);
+        self.refuse_unread_trace(&mut findings);
         self.refuse_bad_retirements(&cluster.pools, &period, &timezone, &mut findings);
         let money = self.read_money(&mut findings);
 
@@ -106,9 +110,25 @@ impl Form {
         for (tables, key, message) in expected {
             let misspelt = self.top.fields.iter().any(|field| TOP.nearest(&field.key) == Some(key));
             let malformed = self.errors.iter().any(|error| error.key() == Some(key));
-            if tables.is_empty() && !misspelt && !malformed {
+            let is_in_trace = key == "jobs" && (self.has_trace || self.top.has("trace"));
+            if tables.is_empty() && !misspelt && !malformed && !is_in_trace {
                 findings.errors.push(InputError::at(&self.top.origin, message));
             }
+        }
+    }
+
+    fn refuse_unread_trace(&self, findings: &mut Findings) {
+        if self.has_trace {
+            return;
+        }
+        if self.top.has("trace") {
+            findings
+                .errors
+                .push(self.top.error("trace", "names a file, which is not read here; use Scenario::with_runs"));
+        } else if self.top.has("trace_load") {
+            findings
+                .errors
+                .push(self.top.error("trace_load", "counts only for the runs of a trace; give one, or drop it"));
         }
     }
 
@@ -249,5 +269,6 @@ fn read_search(table: &Table, jobs: &[String], findings: &mut Findings) -> Searc
         seed: findings.optional(table, "seed", seed).unwrap_or(default.seed),
         spare: spare.unwrap_or(default.spare),
         max_slowdown: findings.optional(table, "max_slowdown", |text| values::number(text, 1.0, 1000.0)),
+        on_time: findings.optional(table, "on_time", values::fraction).unwrap_or(default.on_time),
     }
 }

@@ -3,11 +3,11 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use super::{Allowance, Knob, Queues, RateCard, SizedBy, Tenants, Today, Trace, Wishes};
 use super::{
-    Basis, Calendar, Conf, Deadline, Id, Job, JobId, JobSpec, Load, MAX_NODES, Mib, Millis, NodeCounts, Parts, PerJob,
-    PerPool, Period, Pool, PoolId, PoolSet, Property, Remark, Scenario, Schedule, Search, Setting, Span, Timing, Yarn,
+    Basis, Calendar, Conf, Deadline, Id, Job, JobId, JobSpec, Load, MAX_NODES, Mib, NodeCounts, Parts, PerJob, PerPool,
+    Period, Pool, PoolId, PoolSet, Property, Remark, Scenario, Schedule, Search, Setting, Span, Timing, Yarn,
 };
-use super::{Knob, Queues, Tenants};
 
 /// One edit that a user could make to a scenario's file.
 #[derive(Clone, Debug)]
@@ -20,15 +20,18 @@ pub enum Change {
     HeapPerCore(JobId, Span<Mib>),
     ExecutorCores(JobId, RangeInclusive<u32>),
     MaxHeap(Mib),
-    Tenure(PoolId, super::Tenure),
+    /// A job's executors get no more heap for each core than this heap gives so many cores, in whole GiB.
+    CapHeap(JobId, Mib, u32),
+    Lifecycle(PoolId, super::Lifecycle),
+    Rates(PoolId, RateCard),
     /// Where its executors and its driver may run.
     Pools(JobId, PoolSet, PoolSet),
-    /// Of submission. Jobs then arrive one after another, unless they are said to arrive together.
+    /// The order of submission. Jobs then arrive one after another, unless they are said to arrive together.
     Order(Vec<JobId>),
     /// The scheduler fills nodes.
     Pack,
-    /// To this step.
-    Turn(Knob, u32),
+    /// A limit's setting, to this step.
+    Raise(Knob, u32),
     Tenants(Tenants),
     /// The cores that its duration is for.
     TimedCores(JobId, u32),
@@ -51,7 +54,7 @@ impl Scenario {
         change(&mut edit);
         let Edit { mut parts, jobs } = edit;
         parts.jobs = jobs.into_iter().map(|spec| Job::new(spec, &parts.cluster)).collect();
-        debug_assert!(!parts.jobs.is_empty() && parts.cluster.pools.iter().all(|pool| pool.count > 0));
+        debug_assert!(parts.cluster.pools.iter().all(|pool| pool.count > 0));
         Self::new(parts)
     }
 
@@ -71,12 +74,13 @@ impl Scenario {
         self.edited(|edit| edit.parts.remarks.extend(remarks.into_iter().map(|remark| (None, remark))))
     }
 
-    /// With these jobs alone, each under a name, with no times and perhaps with so many cores. `None` if there are none.
-    pub(crate) fn with_only(&self, jobs: impl IntoIterator<Item = (JobId, String, Option<u32>)>) -> Option<Self> {
-        let untimed = |(job, name, cores): (JobId, String, Option<u32>)| {
-            let mut spec = JobSpec { name, timing: Timing::default(), ..self.jobs[job].spec().clone() };
-            spec.wishes.total_cores = cores.filter(|_| !spec.pinned).map(Span::exactly).or(spec.wishes.total_cores);
-            spec
+    /// With these jobs alone, each under a name, with no times, and unless it is pinned, with these wishes. `None` if
+    /// there are none.
+    pub(crate) fn with_only(&self, jobs: impl IntoIterator<Item = (JobId, String, Wishes)>) -> Option<Self> {
+        let untimed = |(job, name, wishes): (JobId, String, Wishes)| {
+            let spec = self.jobs[job].spec().clone();
+            let wishes = if spec.pinned { spec.wishes.clone() } else { wishes };
+            JobSpec { name, wishes, timing: Timing::default(), sized_by: SizedBy::Settings, ..spec }
         };
         let jobs: PerJob<JobSpec> = jobs.into_iter().map(untimed).collect();
         (!jobs.is_empty()).then(|| self.edited(|edit| (edit.jobs, edit.parts.period) = (jobs, Period::default())))
@@ -97,6 +101,11 @@ impl Scenario {
         })
     }
 
+    /// As `with_nodes`, where only this pool's count changes.
+    pub(crate) fn with_count(&self, pool: PoolId, count: u32) -> Option<Self> {
+        self.with_nodes(&self.cluster.node_counts().with(pool, count))
+    }
+
     /// With one more pool, the last, beside those that it `keeps`. The jobs that may use the pool that it is `like`
     /// may use it, and with none, every job may.
     pub(crate) fn with_pool(&self, new: Pool, like: Option<PoolId>, keeps: impl Fn(PoolId) -> bool) -> Self {
@@ -114,6 +123,7 @@ impl Scenario {
 
     pub(crate) fn grown(&self, load: Load) -> Self {
         self.edited(|edit| {
+            edit.parts.period.as_written.get_or_insert_with(|| self.clone());
             edit.jobs.iter_mut().zip(&self.jobs).for_each(|(spec, job)| load.apply(job, spec, self.cluster.manager));
         })
     }
@@ -129,20 +139,26 @@ impl Scenario {
         self.edited(|edit| edit.parts.period.forced = Some(basis))
     }
 
-    /// With these runs in place of its schedules.
-    pub(crate) fn with_trace(&self, calendar: Calendar) -> Self {
+    /// With these runs in place of its schedules. `sized_by` has an entry for each job, and `load` multiplies the
+    /// sizes that runs carry.
+    pub(crate) fn with_trace(&self, trace: Trace, calendar: Calendar, sized_by: &PerJob<SizedBy>, load: f64) -> Self {
         self.edited(|edit| {
-            (edit.parts.period.is_traced, edit.parts.period.calendar) = (true, Arc::new(calendar.into()))
+            edit.parts.period.trace = Some(trace.into());
+            edit.parts.period.calendar = Arc::new(calendar.into());
+            for (spec, &sized_by) in edit.jobs.iter_mut().zip(sized_by) {
+                spec.sized_by = sized_by;
+                spec.load = load;
+            }
         })
     }
 
-    /// With what sizing allows the jobs of another scenario, which has the same jobs.
-    pub(crate) fn with_period_of(&self, other: &Self) -> Self {
-        self.edited(|edit| edit.parts.period.times_today.clone_from(&other.period.times_today))
+    pub(crate) fn with_allowance(&self, allowance: Allowance) -> Self {
+        self.edited(|edit| edit.parts.period.allowance = Some(allowance.into()))
     }
 
-    pub(crate) fn with_times_today(&self, times: PerJob<Millis>) -> Self {
-        self.edited(|edit| edit.parts.period.times_today = Some(times.into()))
+    /// With what sizing allows the jobs of another scenario, which has the same jobs.
+    pub(crate) fn with_allowance_of(&self, today: &Self) -> Self {
+        self.edited(|edit| edit.parts.period.allowance.clone_from(&today.period.allowance))
     }
 }
 
@@ -176,15 +192,21 @@ impl Edit {
                         job.conf.only(|property| ![Property::SpreadOut, Property::SpreadOutApps].contains(&property));
                 }
             }
+            Change::CapHeap(job, heap, cores) => {
+                let today = Today::of(&self.jobs[job].conf, self.parts.cluster.manager);
+                let capped = heap.scaled(today.executor_cores.unwrap_or(cores), cores).round_up_to(Mib::gib(1));
+                self.jobs[job].conf.put(Property::ExecutorMemory, Setting::Size(capped.min(today.heap)));
+            }
             Change::MaxHeap(heap) => self.parts.search.max_heap = Some(heap),
-            Change::Turn(Knob::AmShare(Queues::ROOT), step) if !self.parts.cluster.yarn.fair => {
+            Change::Raise(Knob::AmShare(Queues::ROOT), step) if !self.parts.cluster.yarn.fair => {
                 self.apply(Change::Set(None, Property::YarnAmShare, Setting::Factor(f64::from(step) / 100.0)))
             }
-            Change::Turn(knob, step) => knob.turn(Arc::make_mut(&mut self.parts.cluster.tenants), step),
+            Change::Raise(knob, step) => knob.turn(Arc::make_mut(&mut self.parts.cluster.tenants), step),
             Change::Pools(job, pools, of_driver) => {
                 (self.jobs[job].pools, self.jobs[job].driver_pools) = (pools, of_driver)
             }
-            Change::Tenure(pool, tenure) => self.parts.cluster.pools[pool].tenure = tenure,
+            Change::Lifecycle(pool, lifecycle) => self.parts.cluster.pools[pool].lifecycle = lifecycle,
+            Change::Rates(pool, rates) => self.parts.cluster.pools[pool].rates = rates,
             Change::Tenants(tenants) => self.parts.cluster.tenants = tenants.into(),
             Change::TimedCores(job, cores) => self.jobs[job].timing.cores = Some(cores),
             Change::Schedule(job, schedule) => self.retimed(job).schedule = Some(schedule),
@@ -193,7 +215,7 @@ impl Edit {
     }
 
     fn retimed(&mut self, job: JobId) -> &mut Timing {
-        debug_assert!(!self.parts.period.is_traced);
+        debug_assert!(!self.parts.period.is_traced());
         self.parts.period.calendar = Arc::default();
         &mut self.jobs[job].timing
     }

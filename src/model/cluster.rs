@@ -30,6 +30,11 @@ impl Cluster {
         self.pools.iter().map(|pool| pool.count).sum()
     }
 
+    /// The nodes of all the other pools.
+    pub fn nodes_beside(&self, pool: PoolId) -> u32 {
+        self.node_total() - self.pools[pool].count
+    }
+
     /// Whether nodes come and go.
     pub fn is_elastic(&self) -> bool {
         self.pools.iter().any(Pool::is_elastic)
@@ -126,7 +131,8 @@ pub struct Pool {
     /// What the manager offers of one node. Where it has no limit on pods, this has one that cannot bind.
     pub usable: Resources,
     pub reserve: Reserve,
-    pub tenure: super::Tenure,
+    pub lifecycle: super::Lifecycle,
+    pub rates: super::RateCard,
 }
 
 impl Pool {

@@ -38,6 +38,20 @@ pub struct JobSpec {
     /// Of its cores each year, as a fraction.
     pub growth: Option<f64>,
     pub caveats: Vec<Caveat>,
+    pub sized_by: SizedBy,
+    /// What growth has multiplied its work by. The runs that carry their own sizes follow this.
+    pub load: f64,
+}
+
+/// What says how large a job's runs are.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum SizedBy {
+    #[default]
+    Settings,
+    /// Each of its runs in the trace has a size of its own.
+    Trace,
+    /// The same, and it is no job of the scenario's: it stands for the one-off runs of one user in one queue.
+    OneOffRuns,
 }
 
 /// What a plan must give a job. Today's settings stand in for what is left out.
@@ -97,8 +111,8 @@ impl Job {
         if let Some((runtime, cores)) =
             timing.runtime.as_ref().zip(job.timed_cores).filter(|_| timing.is_duration_derived)
         {
-            timing.duration =
-                Some(Span::exactly(super::Millis(runtime.planned_at(cores.max(1)).round().max(1.0) as u64)));
+            let as_written = runtime.planned_at(cores.max(1)) / timing.shortening();
+            timing.duration = Some(Span::exactly(super::Millis(as_written.round().max(1.0) as u64)));
         }
         job
     }
@@ -117,6 +131,7 @@ impl Job {
     /// Whether its runs have the executors of its own settings. Any other job's have those of a plan.
     pub fn is_sized_today(&self, manager: Manager) -> bool {
         self.pinned
+            || !self.is_sized_by_settings()
             || Today::states_count(&self.conf, manager)
             || self.wishes.total_cores.is_none() && self.states_today()
     }
@@ -141,22 +156,24 @@ impl Job {
 
     /// How many times its duration a run takes with today's executors.
     pub fn slowdown_today(&self) -> f64 {
-        self.most_cores_today().map_or(1.0, |cores| self.slowdown_with(cores))
+        self.most_cores_today().map_or(self.timing.shortening(), |cores| self.slowdown_with(cores))
     }
 
     /// With no runtime, time is in proportion up to the timed cores, and further ones gain nothing.
     pub fn slowdown_with(&self, cores: u32) -> f64 {
         let Some(timed) = self.timed_cores.filter(|_| self.timing.kind() == JobKind::Batch) else { return 1.0 };
-        match &self.timing.runtime {
+        let for_its_cores = match &self.timing.runtime {
             Some(runtime) => runtime.planned_at(cores.max(1)) / runtime.planned_at(timed.max(1)),
             None => (f64::from(timed) / f64::from(cores.max(1))).max(1.0),
-        }
+        };
+        for_its_cores * self.timing.shortening()
     }
 
-    /// With any number of cores.
+    /// The least slowdown that any number of cores gives.
     pub fn least_slowdown(&self) -> f64 {
         let curve = self.timing.runtime.as_ref().zip(self.timed_cores);
         curve.map_or(1.0, |(runtime, timed)| runtime.fastest() / runtime.planned_at(timed.max(1)))
+            * self.timing.shortening()
     }
 
     pub fn spec(&self) -> &JobSpec {
@@ -166,6 +183,17 @@ impl Job {
     /// Whether its settings say how it runs today, or it is held to Spark's defaults.
     pub fn states_today(&self) -> bool {
         self.pinned || Today::is_stated(&self.conf)
+    }
+
+    /// Dynamic allocation has no real maximum, and nothing else says how many executors its duration is for.
+    /// A platform switches it on for a job that says nothing of its executors' number.
+    pub fn has_unknown_size(&self, cluster: &Cluster) -> bool {
+        let is_silent = !self.conf.states(Property::DynamicAllocation) && !self.conf.states(Property::ExecutorInstances);
+        (self.today.dynamic.is_some() || cluster.platform.is_some() && is_silent)
+            && self.total_cores.most.is_none()
+            && self.timing.runtime.is_none()
+            && self.timing.kind() != JobKind::Stream
+            && self.is_sized_by_settings()
     }
 
     pub fn is_below_most(&self, cores: u64) -> bool {
@@ -178,6 +206,14 @@ impl Job {
 }
 
 impl JobSpec {
+    pub fn is_sized_by_settings(&self) -> bool {
+        self.sized_by == SizedBy::Settings
+    }
+
+    pub fn is_one_off(&self) -> bool {
+        self.sized_by == SizedBy::OneOffRuns
+    }
+
     pub fn cluster_mode(&self) -> bool {
         self.conf.word(Property::DeployMode) != Some("client")
     }
@@ -195,9 +231,19 @@ impl JobSpec {
         self.conf.text(Property::Namespace).unwrap_or("default")
     }
 
+    /// Its YARN queue, or on Kubernetes its namespace.
+    pub fn queue_on(&self, manager: Manager) -> &str {
+        if manager == Manager::Kubernetes { self.namespace() } else { self.queue_name().trim_start_matches("root.") }
+    }
+
     pub fn quotas_on(&self, cluster: &Cluster) -> Vec<super::QuotaId> {
+        self.quotas_in(self.namespace(), cluster)
+    }
+
+    /// The quotas that bind a run of this job in this namespace.
+    pub fn quotas_in(&self, namespace: &str, cluster: &Cluster) -> Vec<super::QuotaId> {
         let quotas = &cluster.tenants.quotas;
-        let binds = |id: &_| self.quotas.contains(id) || quotas[*id].namespace.as_deref() == Some(self.namespace());
+        let binds = |id: &_| self.quotas.contains(id) || quotas[*id].namespace.as_deref() == Some(namespace);
         quotas.ids().filter(binds).collect()
     }
 

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Calendar, JobId, Millis, PerJob, Scenario};
+use super::{Allowance, Calendar, JobId, Millis, Scenario, Trace};
 
 /// How a scenario is judged.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -25,11 +25,13 @@ pub struct Period {
     pub length: Option<Millis>,
     /// The basis that was asked for, whatever the jobs' times.
     pub forced: Option<Basis>,
-    pub is_traced: bool,
-    /// By which the jobs have been grown, as the user asked.
+    pub trace: Option<Arc<Trace>>,
+    /// The years by which the jobs have been grown, as the user asked.
     pub grown_years: Option<f64>,
-    /// The longest that each job takes on today's cluster, where that fits. Sizing allows it as much.
-    pub times_today: Option<Arc<PerJob<Millis>>>,
+    /// The scenario before any growth. `None` where this is it.
+    pub as_written: Option<Scenario>,
+    /// `None` until today's cluster has been judged for it.
+    pub allowance: Option<Arc<Allowance>>,
     /// Made when it is first needed, and shared by every scenario that has the same times.
     pub(super) calendar: Arc<OnceLock<Calendar>>,
 }
@@ -38,17 +40,21 @@ impl Period {
     pub fn new(start: Option<jiff::Timestamp>, length: Option<Millis>, forced: Option<Basis>) -> Self {
         Self { start, length, forced, ..Self::default() }
     }
+
+    pub fn is_traced(&self) -> bool {
+        self.trace.is_some()
+    }
 }
 
 impl Scenario {
     /// Whether anything says when the jobs run.
     pub(crate) fn has_times(&self) -> bool {
-        self.period.is_traced || self.jobs.iter().any(|job| job.timing.says_when())
+        self.period.is_traced() || self.jobs.iter().any(|job| job.timing.says_when())
     }
 
     /// At confidence 0 nothing is simulated, so no schedule can be.
     pub(crate) fn basis(&self) -> Basis {
-        let has_durations = self.period.is_traced || !self.jobs.iter().any(|job| job.timing.lacks_duration());
+        let has_durations = self.period.is_traced() || !self.jobs.iter().any(|job| job.timing.lacks_duration());
         let is_timed = self.has_times() && has_durations && self.search.simulates();
         self.period.forced.unwrap_or(if is_timed { Basis::Schedule } else { Basis::AtOnce })
     }

@@ -47,6 +47,9 @@ pub enum Remark {
     /// A trace has runs of a stream, which always runs.
     #[non_exhaustive]
     TracedStream { job: String },
+    /// Rows of a trace give both executors and totals, of which only the `used` kind counts.
+    #[non_exhaustive]
+    TwoSizes { place: String, used: String },
     /// A sheet has `columns` that stand for nothing.
     #[non_exhaustive]
     IgnoredColumns { place: String, columns: Vec<String> },

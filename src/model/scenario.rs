@@ -45,7 +45,7 @@ impl Deref for Scenario {
 impl Scenario {
     /// Only for `input`, which has validated the parts, and for `model::change`.
     pub(crate) fn new(mut parts: Parts) -> Self {
-        parts.caps = Arc::new(super::Caps::of(&parts.cluster, &parts.jobs));
+        parts.caps = Arc::new(super::Caps::of(&parts.cluster, &parts.jobs, parts.period.trace.as_deref()));
         parts.by_name = parts.jobs.ids().collect();
         parts.by_name.sort_by_key(|&job| &parts.jobs[job].name);
         parts.order = (!parts.search.order.is_empty()).then(|| {
@@ -54,6 +54,18 @@ impl Scenario {
             order
         });
         Self(Arc::new(parts))
+    }
+
+    /// The jobs that the scenario states. They come before those that stand for one-off runs.
+    pub(crate) fn stated_jobs(&self) -> impl Iterator<Item = (super::JobId, &Job)> + Clone {
+        self.jobs.entries().filter(|(_, job)| !job.is_one_off())
+    }
+
+    pub(crate) fn job_named(&self, name: &str) -> Option<super::JobId> {
+        self.by_name
+            .binary_search_by_key(&name, |&job| &self.jobs[job].name)
+            .ok()
+            .map(|position| self.by_name[position])
     }
 
     pub(crate) fn has_deadline(&self) -> bool {

@@ -34,20 +34,22 @@ impl Schedule {
         Some(Self { text: text.to_owned(), repeat: Repeat::Cron(Box::new(cron)) })
     }
 
-    /// From the window's origin on, without end. A period counts from when the window opens.
-    pub fn times<'a>(&'a self, window: &'a Window) -> Box<dyn Iterator<Item = Millis> + 'a> {
+    /// When it is due, from this moment on and without end. A period counts from when the window opens.
+    pub fn times<'a>(&'a self, window: &'a Window, from: Millis) -> Box<dyn Iterator<Item = Millis> + 'a> {
         match &self.repeat {
             &Repeat::Every(period) => {
-                Box::new((0..).map(move |count| Millis(window.opens.0 % period.0) + period * count))
+                let first = from + Millis((window.opens.0 % period.0 + period.0 - from.0 % period.0) % period.0);
+                Box::new((0..).map(move |count| first + period * count))
             }
             Repeat::Cron(cron) => {
-                let moments = cron.iter_from(window.origin.clone(), croner::Direction::Forward);
+                let moments = window.moment(from).into_iter();
+                let moments = moments.flat_map(|start| cron.iter_from(start, croner::Direction::Forward));
                 Box::new(moments.filter_map(|moment| window.offset_of(moment.timestamp())))
             }
         }
     }
 
-    fn cycle(&self) -> Cycle {
+    pub(super) fn cycle(&self) -> Cycle {
         let is_any = |place: usize| fields(&self.text).get(place).is_none_or(|field| ["*", "?"].contains(field));
         match self.repeat {
             Repeat::Every(period) => Cycle { length: period, is_exact: true },
@@ -104,6 +106,23 @@ pub struct Cycle {
 }
 
 impl Cycle {
+    pub fn is_monthly(self) -> bool {
+        !self.is_exact && self.length == LONGEST_MONTH
+    }
+
+    /// When so many cycles have passed since the window opened. Days and months are those of its calendar.
+    pub fn end_of(self, count: u32, window: &Window) -> Millis {
+        let span = if self.is_monthly() {
+            jiff::Span::new().try_months(count)
+        } else if !self.is_exact && self.length == LONGEST_YEAR {
+            jiff::Span::new().try_years(count)
+        } else {
+            jiff::Span::new().try_days((self.length * count).0.div_ceil(Millis::DAY.0) as i64)
+        };
+        let by_calendar = || window.offset_of(window.moment(window.opens)?.checked_add(span.ok()?).ok()?.timestamp());
+        by_calendar().unwrap_or(window.opens + self.length * count)
+    }
+
     pub fn of<'s>(schedules: impl IntoIterator<Item = &'s Schedule>) -> Self {
         let with = |all: Self, own: Self| {
             let common = (all.length.0 / gcd(all.length.0, own.length.0)).saturating_mul(own.length.0);

@@ -34,8 +34,10 @@ pub struct Search {
     pub seed: u64,
     /// Nodes that may be lost, whichever they are, with everything still starting.
     pub spare: u32,
-    /// In sizing, the times its duration that a job with no deadline may take.
+    /// The times its duration that a run with no deadline may take, where that is stated.
     pub max_slowdown: Option<f64>,
+    /// In a trace, the part of each group's runs that must be on time.
+    pub on_time: f64,
     /// Names of jobs as they are submitted, or none.
     pub order: Vec<String>,
     /// What a recommendation may use.
@@ -108,6 +110,7 @@ impl Default for Search {
             seed: 0,
             spare: 0,
             max_slowdown: None,
+            on_time: 0.95,
             order: Vec::new(),
             allow: Vec::new(),
         }

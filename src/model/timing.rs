@@ -17,6 +17,8 @@ pub struct Timing {
     pub duration: Option<Span<Millis>>,
     /// The cores that its duration is for, where those are no longer the ones that its settings give it.
     pub cores: Option<u32>,
+    /// The part of its duration that a run takes with those cores, where growth has rounded them up.
+    pub shortening: Option<f64>,
     pub runtime: Option<super::Runtime>,
     /// Its duration was not stated, and is read from its runtime.
     pub is_duration_derived: bool,
@@ -32,6 +34,10 @@ pub struct Timing {
 impl Timing {
     pub fn kind(&self) -> JobKind {
         self.kind.unwrap_or_default()
+    }
+
+    pub fn shortening(&self) -> f64 {
+        self.shortening.unwrap_or(1.0)
     }
 
     pub fn busy(&self) -> f64 {

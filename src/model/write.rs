@@ -71,6 +71,8 @@ impl Scenario {
                 "start",
                 self.period.start.map(|start| text(start.to_zoned_datetime(self.timezone.clone()).strftime(START))),
             ),
+            ("trace", self.period.trace.as_ref().and_then(|trace| trace.path.as_ref()).map(text)),
+            ("trace_load", self.load_of_sized_runs().map(number)),
             ("for", self.period.length.map(|length| text(length.exact()))),
             ("at_once", (self.period.forced == Some(Basis::AtOnce) && self.has_times()).then_some(true.into())),
             ("currency", Some(&self.money.currency).filter(|currency| !currency.is_empty()).map(text)),
@@ -81,10 +83,17 @@ impl Scenario {
             ("limit_ranges", list(tenants.limit_ranges.iter().map(|range| range.table().into()))),
             ("fixed_costs", list(self.money.fixed_costs.iter().map(fixed_cost))),
             ("nodes", list(cluster.pools.iter().map(|each| pool(each, cluster.manager).into()))),
-            ("jobs", list(self.jobs.iter().map(|job| self.job_table(job).into()))),
+            ("jobs", list(self.stated_jobs().map(|(_, job)| self.job_table(job).into()))),
             ("search", (!search.is_empty()).then(|| search.into())),
         ]);
         top.to_string()
+    }
+
+    /// What growth has made of the runs that carry their own sizes. A job's own rate may differ, so this is the most.
+    fn load_of_sized_runs(&self) -> Option<f64> {
+        let profiles = &self.period.trace.as_ref()?.profiles;
+        let sized = profiles.iter().filter(|profile| profile.size != super::RunSize::OfJob);
+        sized.map(|profile| self.jobs[profile.job].load).reduce(f64::max).filter(|&load| load != 1.0)
     }
 
     fn job_table(&self, job: &Job) -> Table {
@@ -153,8 +162,8 @@ impl Scenario {
 fn pool(pool: &Pool, manager: Manager) -> Table {
     let cores = |millicores: u64| number(Millicores(millicores).as_cores());
     let size = |mib: u64| text(Mib(mib));
-    let (tenure, time) =
-        (&pool.tenure, |time: Millis| text(if time == Millis::ZERO { "0s".into() } else { time.exact() }));
+    let (lifecycle, time) =
+        (&pool.lifecycle, |time: Millis| text(if time == Millis::ZERO { "0s".into() } else { time.exact() }));
     // A percentage is written as what it leaves, which cannot round another way.
     let rule = |kept, usable: u64, amount: &dyn Fn(u64) -> Value| match kept {
         Kept::Unstated | Kept::Platform(_) => (None, None),
@@ -176,14 +185,14 @@ fn pool(pool: &Pool, manager: Manager) -> Table {
         ("usable_cores", usable_cores),
         ("usable_memory", usable_memory),
         ("max_pods", (manager == Manager::Kubernetes).then(|| pool.usable.pods.into())),
-        ("boot_time", (pool.autoscales() || tenure.is_spot).then(|| time(tenure.boot_time))),
-        ("idle_time", pool.autoscales().then(|| time(tenure.idle_time))),
-        ("spot", tenure.is_spot.then_some(true.into())),
-        ("interruptions", tenure.interruptions.filter(|_| tenure.is_spot).map(number)),
-        ("hourly_price", tenure.hourly_price.map(number)),
-        ("yearly_cost", tenure.yearly_cost.map(number)),
-        ("hourly_fee", tenure.hourly_fee.map(number)),
-        ("retires", tenure.retires.map(text)),
+        ("boot_time", (pool.autoscales() || lifecycle.is_spot).then(|| time(lifecycle.boot_time))),
+        ("idle_time", pool.autoscales().then(|| time(lifecycle.idle_time))),
+        ("spot", lifecycle.is_spot.then_some(true.into())),
+        ("interruptions", lifecycle.interruptions.filter(|_| lifecycle.is_spot).map(number)),
+        ("hourly_price", pool.rates.hourly.map(number)),
+        ("yearly_cost", pool.rates.yearly.map(number)),
+        ("hourly_fee", pool.rates.fee.map(number)),
+        ("retires", lifecycle.retires.map(text)),
     ])
 }
 
@@ -203,6 +212,7 @@ fn search(search: &Search) -> Table {
             ("seed", Some(i64::try_from(search.seed).map_or_else(|_| text(search.seed), Value::from))),
             ("spare", Some(search.spare.into())),
             ("max_slowdown", search.max_slowdown.map(number)),
+            ("on_time", Some(number(search.on_time))),
         ])
     };
     let arrival = if search.order.is_empty() { Arrival::Both } else { Arrival::Staggered };

@@ -8,7 +8,7 @@ use super::dive::{self, Dive, WHOLE};
 use super::enumerate::Enumeration;
 use super::prices::Prices;
 use super::relaxation::{Aim, Relaxed, Solution, relax};
-use super::{Depth, Packed, Searched, greedy};
+use super::{Packed, Searched, Thoroughness, greedy};
 use crate::model::PoolId;
 
 /// With no more open choices than this, trying their lots is cheaper than pricing them out.
@@ -16,7 +16,7 @@ const FEW_CHOICES: usize = 3;
 
 pub struct Tree<'a> {
     catalog: &'a Catalog,
-    depth: Depth,
+    thoroughness: Thoroughness,
     /// No question has yet needed more than totals to refute it.
     trusts_totals: bool,
     enumeration: Enumeration<'a>,
@@ -25,8 +25,8 @@ pub struct Tree<'a> {
 }
 
 impl<'a> Tree<'a> {
-    pub fn new(catalog: &'a Catalog, depth: Depth, trusts_totals: bool) -> Self {
-        Self { catalog, depth, trusts_totals, enumeration: Enumeration::new(catalog), root_proof: None }
+    pub fn new(catalog: &'a Catalog, thoroughness: Thoroughness, trusts_totals: bool) -> Self {
+        Self { catalog, thoroughness, trusts_totals, enumeration: Enumeration::new(catalog), root_proof: None }
     }
 
     /// `patterns` starts the relaxation, and comes back with the best of this question's.
@@ -69,8 +69,11 @@ impl<'a> Tree<'a> {
                 continue;
             }
             // True prices cost more than a verdict, and repay it by ruling out lots all through the tree below.
-            let aim =
-                if self.depth == Depth::Complete && case.open.len() > FEW_CHOICES { Aim::Prices } else { Aim::Decide };
+            let aim = if self.thoroughness == Thoroughness::Complete && case.open.len() > FEW_CHOICES {
+                Aim::Prices
+            } else {
+                Aim::Decide
+            };
             let solution = match relax(self.catalog, &case, patterns, aim, budget) {
                 Relaxed::Skipped => return Packed::Unknown,
                 Relaxed::Refuted(prices) => {
@@ -88,7 +91,7 @@ impl<'a> Tree<'a> {
             {
                 return Packed::Yes(packing);
             }
-            if self.depth == Depth::Quick {
+            if self.thoroughness == Thoroughness::Quick {
                 return Packed::Unknown;
             }
             let children = children(&case, &solution, split.first().copied());

@@ -83,7 +83,7 @@ impl<T, No> Packed<T, No> {
 type Searched = Packed<Packing, ()>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Depth {
+pub enum Thoroughness {
     /// Bounds and dives, which settle nearly every question.
     Quick,
     /// A search that leaves a question open only when its budget ends.
@@ -114,7 +114,7 @@ impl Packer {
         earlier.or_else(|| Some(aggregate::Balance::of(&self.catalog, case).prices).filter(|new| new.slack(case) < 0))
     }
 
-    pub fn solve(&mut self, question: &Question, depth: Depth, budget: &mut Budget) -> Packed<Packing> {
+    pub fn solve(&mut self, question: &Question, thoroughness: Thoroughness, budget: &mut Budget) -> Packed<Packing> {
         if let Some(certificate) = Certificate::of_totals(&self.catalog, question) {
             return Packed::No(certificate);
         }
@@ -122,7 +122,11 @@ impl Packer {
         if let Some(prices) = self.refuting_prices(&case) {
             return Packed::No(Certificate::of_prices(&self.catalog, question, &prices));
         }
-        let mut tree = branch::Tree::new(&self.catalog, depth, self.proofs.is_empty() && depth == Depth::Quick);
+        let mut tree = branch::Tree::new(
+            &self.catalog,
+            thoroughness,
+            self.proofs.is_empty() && thoroughness == Thoroughness::Quick,
+        );
         match (tree.solve(case, &mut self.patterns, budget), tree.root_proof) {
             (Packed::Yes(packing), _) => {
                 assert!(packing.answers(&self.catalog, question), "the search built a packing that does not hold");

@@ -142,7 +142,11 @@ fn the_packer_agrees_with_brute_force_in_all_four_resources() {
         let catalog = some_catalog(random);
         let (question, nodes) = some_question(&catalog, random);
         let truth = packs_by_brute_force(&catalog, &question, &nodes);
-        match Packer::new(catalog.nodes, catalog.shapes).solve(&question, Depth::Complete, &mut Budget::unlimited()) {
+        match Packer::new(catalog.nodes, catalog.shapes).solve(
+            &question,
+            Thoroughness::Complete,
+            &mut Budget::unlimited(),
+        ) {
             Packed::Yes(_) => assert!(truth),
             Packed::No(certificate) => {
                 assert!(!truth, "{certificate:?} for {question:?}");
@@ -161,7 +165,7 @@ fn a_certificate_names_what_is_short() {
             Packer::new(vec![size(16, 100, 2, 110)].into(), vec![Shape { size: each, pools: PoolSet::ALL }]);
         let question =
             Question { choices: vec![vec![Lot { shape: 0, count }]], supply: Supply::exactly(&vec![3].into()) };
-        match packer.solve(&question, Depth::Complete, &mut Budget::unlimited()) {
+        match packer.solve(&question, Thoroughness::Complete, &mut Budget::unlimited()) {
             Packed::No(certificate) => certificate,
             other => panic!("{other:?}"),
         }

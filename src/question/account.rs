@@ -4,20 +4,29 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use crate::answer::{Account, CoreParts, GpuParts, MemoryParts, WasteRange};
+use super::describe;
+use crate::answer::{Account, CoreParts, GpuParts, MemoryParts, NodeGroup, WasteRange};
 use crate::container::{Allocation, Container};
-use crate::model::{Fractions, Mib, Millicores, NodeCounts, PerJob, PoolId, Resource, Resources, Scenario};
-use crate::placement::{Layout, Placement};
+use crate::judge::Draft;
+use crate::judge::at_once::Judgement;
+use crate::judge::over_time::busiest_moments;
+use crate::model::{
+    Fractions, Job, JobId, Mib, Millicores, NodeCounts, PerJob, PoolId, Resource, Resources, Scenario, Shape,
+};
+use crate::placement::{Layout, NodeLoad, Placement};
 use crate::scheduler::Workload;
-use crate::search::{Draft, Judgement};
-use crate::simulation::at_once::{Among, Experiment, Stream, Tally, Typical};
-use crate::simulation::{over_time, quantile};
+use crate::simulation::at_once::{Among, Experiment, Family, Tally, Typical};
+use crate::simulation::over_time::{self, Snapshot};
+use crate::simulation::quantile;
 
 /// One way in which containers sit on the nodes, and its account.
 pub struct Picture {
-    pub placement: Placement,
+    /// `None` where runs have sizes of their own, which a placement by job cannot show.
+    placement: Option<Placement>,
     pub account: Account,
-    /// That the account is of.
+    /// The node whose containers pass its cores by the most: what they hold, and its pool.
+    pub most_oversubscribed: Option<(Millicores, PoolId)>,
+    /// The nodes that the account is of.
     nodes: NodeCounts,
 }
 
@@ -32,7 +41,7 @@ impl Picture {
             .and_then(|tally| Some((tally, tally.typical(scenario.cluster.physical(), mean_of, Among::Landings)?)));
         let workload = Workload::of(scenario, &draft.jobs);
         let landed = typical.map(|(tally, typical)| {
-            Experiment::new(scenario, &workload, &draft.nodes, Stream::Report).replay(tally, typical.order)
+            Experiment::new(scenario, &workload, &draft.nodes, Family::Report).replay(tally, typical.order)
         });
         // A scheduler that ignores cores may land what a node cannot really hold.
         let landed = landed.filter(|landed| packing.is_none() || !landed.is_overfull(&scenario.cluster, &draft.jobs));
@@ -50,25 +59,9 @@ impl Picture {
     }
 
     /// Of the trial whose busiest moment wastes most nearly the mean. `scenario` has at least the experiment's pools.
-    pub fn at_busiest(scenario: &Scenario, experiment: &over_time::Experiment<'_>, work: u64) -> Option<Self> {
-        let (jobs, pools) = (experiment.setup.demands.map(|demand| demand.allocation), &scenario.cluster.pools);
-        let own_id = |pool: PoolId| {
-            pools.ids().find(|&own| pools[own].name == experiment.setup.scenario.cluster.pools[pool].name)
-        };
-        let picture = |(trial, at)| {
-            let played = experiment.placement_at(trial, at);
-            let layouts = played
-                .layouts()
-                .iter()
-                .filter_map(|layout| Some(Layout { pool: own_id(layout.pool)?, ..layout.clone() }));
-            let placement = Placement::of(layouts);
-            let used = placement.nodes_used(&scenario.cluster);
-            let there =
-                pools.iter().zip(&used).map(|(pool, &used)| pool.least_of(pool.count).max(used).max(1)).collect();
-            let there = scenario.cluster.autoscales().then(|| scenario.with_nodes(&there)).flatten();
-            Self::new(there.as_ref().unwrap_or(scenario), &placement.part_of(&jobs), placement, None)
-        };
-        let pictures: Vec<Self> = experiment.busiest_moments(work).into_par_iter().map(picture).collect();
+    pub fn at_busiest(scenario: &Scenario, experiment: &over_time::Experiment<'_>) -> Option<Self> {
+        let picture = |(trial, at)| Self::of_snapshot(scenario, experiment.setup, experiment.snapshot(trial, at));
+        let pictures: Vec<Self> = busiest_moments(experiment).into_par_iter().map(picture).collect();
         let [cores, memory] = [|part: Fractions| part.cores, |part: Fractions| part.memory].map(|part| {
             let mut all: Vec<f64> = pictures.iter().map(|picture| part(picture.account.waste)).collect();
             all.sort_by(f64::total_cmp);
@@ -82,15 +75,52 @@ impl Picture {
         Some(typical)
     }
 
+    fn of_snapshot(whole: &Scenario, setup: &over_time::Setup<'_>, Snapshot { placement, runs }: Snapshot) -> Self {
+        let pools = &whole.cluster.pools;
+        let own_id = |pool: PoolId| pools.ids().find(|&own| pools[own].name == setup.scenario.cluster.pools[pool].name);
+        let layouts = placement
+            .layouts()
+            .iter()
+            .filter_map(|layout| Some(Layout { pool: own_id(layout.pool)?, ..layout.clone() }));
+        let by_run = Placement::of(layouts);
+        let used = by_run.nodes_used(&whole.cluster);
+        let there = pools.iter().zip(&used).map(|(pool, &used)| pool.least_of(pool.count).max(used).max(1)).collect();
+        let there = whole.cluster.autoscales().then(|| whole.with_nodes(&there)).flatten();
+
+        let of_jobs = setup.demands.entries().filter(|&(job, _)| whole.jobs[job].is_sized_by_settings());
+        let sizes = of_jobs.map(|(job, demand)| (job, demand.allocation)).chain(runs.iter().copied());
+        let mut wanted: Vec<Shape> = sizes.map(|(job, got)| got.executor.shape(&whole.jobs[job].pools)).collect();
+        wanted.sort();
+        wanted.dedup();
+        let have_their_jobs_sizes = whole.calendar().runs.iter().all(|run| whole.has_its_jobs_size(run));
+        let by_job = have_their_jobs_sizes.then(|| by_job(&by_run, &runs.map(|&(job, _)| job)));
+        let placed = by_run.part_of(&runs.map(|&(_, got)| got));
+        Self { placement: by_job, ..Self::with_wanted(there.as_ref().unwrap_or(whole), &placed, &wanted, by_run, None) }
+    }
+
     pub fn new(
         scenario: &Scenario,
         jobs: &PerJob<Allocation>,
         placement: Placement,
         orders: Option<(&Tally, Typical)>,
     ) -> Self {
-        let (cluster, all_nodes) = (&scenario.cluster, scenario.cluster.node_counts());
+        let shape = |(job, got): (&Job, &Allocation)| got.executor.shape(&job.pools);
+        let wanted: Vec<Shape> = scenario.jobs.iter().zip(jobs).map(shape).collect();
+        Self::with_wanted(scenario, jobs, &wanted, placement, orders)
+    }
+
+    /// Room is stranded where none of the `wanted` executors fits.
+    fn with_wanted(
+        scenario: &Scenario,
+        jobs: &PerJob<Allocation>,
+        wanted: &[Shape],
+        placement: Placement,
+        orders: Option<(&Tally, Typical)>,
+    ) -> Self {
+        let cluster = &scenario.cluster;
+        let all_nodes = cluster.node_counts();
         let (bought, usable) = (cluster.physical(), cluster.usable());
-        let unused = Unused::on(scenario, jobs, &placement.padded_to(&all_nodes));
+        let unused = Unused::on(scenario, jobs, wanted, &placement.padded_to(&all_nodes));
         let on_nodes =
             |layout: &Layout| layout.load.drivers.iter().map(|&job| jobs[job].driver_size() * layout.nodes).sum();
         let drivers: Resources = placement.layouts().iter().map::<Resources, _>(on_nodes).sum();
@@ -102,7 +132,8 @@ impl Picture {
         let (mut waste, mut waste_range) = ((unused.stranded + rounding).fractions_of(bought), None);
         if let Some((tally, Typical { stranded, .. })) = orders {
             let outside: NodeCounts = all_nodes.iter().zip(&tally.nodes).map(|(all, tried)| all - tried).collect();
-            let beside = Unused::on(scenario, jobs, &Placement::default().padded_to(&outside)).stranded + rounding;
+            let beside =
+                Unused::on(scenario, jobs, wanted, &Placement::default().padded_to(&outside)).stranded + rounding;
             let [mean, low, high]: [Fractions; 3] = stranded.map(|part| part.plus(beside.fractions_of(bought)));
             (waste, waste_range) =
                 (mean, Some(WasteRange { cores: [low.cores, high.cores], memory: [low.memory, high.memory] }));
@@ -137,13 +168,27 @@ impl Picture {
             binding: unused.binding(),
         };
         debug_assert_eq!(account.bought(), Resources::new(bought.cpu, bought.memory));
-        Self { placement, account, nodes: all_nodes }
+        let held = placement.layouts().iter().map(|layout| (layout.load.size(jobs).cpu, layout.pool));
+        let excess = |&(cpu, pool): &(Millicores, PoolId)| cpu.saturating_sub(cluster.pools[pool].usable.cpu);
+        let most_oversubscribed = held.filter(|node| excess(node) > Millicores::ZERO).max_by_key(excess);
+        Self { placement: Some(placement), account, most_oversubscribed, nodes: all_nodes }
     }
 
-    /// These nodes, without those that an autoscaler does not have at this moment.
-    pub fn nodes_among(&self, nodes: &NodeCounts) -> NodeCounts {
-        nodes.iter().zip(&self.nodes).map(|(&all, &there)| all.min(there)).collect()
+    /// With the empty nodes that bring each pool up to `nodes`, but for those that an autoscaler does not have now.
+    pub fn node_groups(&self, scenario: &Scenario, nodes: &NodeCounts) -> Option<Vec<NodeGroup>> {
+        let there: NodeCounts = nodes.iter().zip(&self.nodes).map(|(&all, &there)| all.min(there)).collect();
+        Some(describe::node_groups(scenario, self.placement.as_ref()?, &there))
     }
+}
+
+/// A placement of runs as one of their jobs.
+fn by_job(by_run: &Placement, owners: &PerJob<JobId>) -> Placement {
+    Placement::of(by_run.layouts().iter().map(|layout| {
+        let mut load =
+            NodeLoad { drivers: layout.load.drivers.iter().map(|&run| owners[run]).collect(), ..NodeLoad::default() };
+        layout.load.executors.iter().for_each(|(&run, &count)| load.add_executors(owners[run], count));
+        Layout { load, ..*layout }
+    }))
 }
 
 /// Room that no container holds.
@@ -157,18 +202,12 @@ struct Unused {
 }
 
 impl Unused {
-    fn on(scenario: &Scenario, jobs: &PerJob<Allocation>, layouts: &[Layout]) -> Self {
-        let (mut unused, sizes) = (Self::default(), jobs.map(|job| job.executor.size()));
+    fn on(scenario: &Scenario, jobs: &PerJob<Allocation>, wanted: &[Shape], layouts: &[Layout]) -> Self {
+        let mut unused = Self::default();
         for layout in layouts {
             let (usable, room) = (scenario.cluster.pools[layout.pool].usable, layout.room(&scenario.cluster, jobs));
-            let allowed = || {
-                sizes
-                    .iter()
-                    .zip(&scenario.jobs)
-                    .filter(|(_, job)| job.pools.contains(layout.pool))
-                    .map(|(size, _)| size)
-            };
-            if allowed().any(|size| size.fits_in(room)) {
+            let allowed = || wanted.iter().filter(|shape| shape.pools.contains(layout.pool)).map(|shape| &shape.size);
+            if wanted.is_empty() || allowed().any(|size| size.fits_in(room)) {
                 let has_a_use_for_gpus = allowed().any(|size| size.gpus > 0 && size.fits_in(room));
                 let gpus = Resources { gpus: if has_a_use_for_gpus { 0 } else { room.gpus }, ..Resources::NONE };
                 unused.free += (room - gpus) * layout.nodes;

@@ -2,57 +2,55 @@
 
 use super::account::Picture;
 use super::describe::{self, names, started};
-use super::diagnosis::{self, Fixer, Shortfall, Subject, Tried};
-use super::over_time::{Judged, Sized};
+use super::diagnosis::{self, Shortfall};
+use super::over_time::{Judged, SizedJobs};
 use crate::answer::{Cause, Check, CheckedJob, Code, Command, DynamicAllocation, Problem, Started, Verdict};
 use crate::container::{Allocation, Cores, Refusal, Role, total_size};
-use crate::model::{Job, JobId, Manager, PerJob, Scenario, Turns};
+use crate::judge::at_once::{JUDGING_WORK, Lands, Packs};
+use crate::judge::{Bar, Draft, Judge, Refused, Standard, refused_today};
+use crate::model::{Job, JobId, Manager, Overlaps, PerJob, Scenario};
 use crate::packing::Packed;
+use crate::remedy::{Proposal, Prover};
 use crate::scheduler::Workload;
-use crate::search::{Bar, Draft, JUDGING_WORK, Lands, Packs, Refused, refused_today};
 use crate::simulation::at_once::{Experiment, Tally, rescuing_order};
 
 pub fn check(scenario: &Scenario) -> Check {
-    with_fixes(scenario, scenario.is_on_schedule().then(|| Sized::of(scenario, false)).as_ref(), |_| {}).0
+    with_fixes(scenario, |_| {}).0
 }
 
-/// With the fixes that are each enough. On a schedule it is `sized`, and `watch` is shown the trials.
-pub fn with_fixes(scenario: &Scenario, sized: Option<&Sized>, watch: impl FnOnce(&Judged<'_>)) -> (Check, Vec<Tried>) {
+/// With the fixes that are each enough. On a schedule, `watch` is shown the trials.
+pub fn with_fixes(scenario: &Scenario, watch: impl FnOnce(&Judged<'_>)) -> (Check, Vec<Proposal>) {
     let mut fixes = Vec::new();
-    let check = match (sized, Turns::of(scenario)) {
-        (Some(sized), _) => on_schedule(scenario, sized, |judged| {
+    let judge = Judge::new(Standard::FIX);
+    let prover = Prover::meeting(&judge, scenario);
+    let check = if scenario.is_on_schedule() {
+        on_schedule(scenario, |judged| {
             watch(judged);
             let mut problems = judged.problems();
             fixes = judged.mend(&mut problems);
             problems
-        }),
-        (None, Some(turns)) => in_turns(scenario, &turns, |problems, refused| {
-            fixes = Fixer::new(scenario, Subject::Today).mend(problems, refused)
-        }),
-        (None, None) => return at_once(scenario),
+        })
+    } else if let Some(overlaps) = Overlaps::of(scenario) {
+        in_turns(scenario, &overlaps, |problems, refused| fixes = diagnosis::mend(prover, problems, refused))
+    } else {
+        let mut checker = Checker::run(scenario);
+        fixes = diagnosis::mend(prover, &mut checker.problems, &checker.refused);
+        checker.answer()
     };
     (check, fixes)
 }
 
-fn at_once(scenario: &Scenario) -> (Check, Vec<Tried>) {
-    let mut checker = Checker::run(scenario);
-    let fixes = Fixer::new(scenario, Subject::Today).mend(&mut checker.problems, &checker.refused);
-    (checker.answer(), fixes)
-}
-
 pub fn without_fixes(scenario: &Scenario) -> Check {
-    match Turns::of(scenario) {
-        Some(turns) => in_turns(scenario, &turns, |_, _| {}),
-        None if scenario.is_on_schedule() => {
-            on_schedule(scenario, &Sized::of(scenario, false), |judged| judged.problems())
-        }
+    match Overlaps::of(scenario) {
+        Some(overlaps) => in_turns(scenario, &overlaps, |_, _| {}),
+        None if scenario.is_on_schedule() => on_schedule(scenario, |judged| judged.problems()),
         None => Checker::run(scenario).answer(),
     }
 }
 
 /// The figures are of the heaviest set that fails, or else of the heaviest.
-fn in_turns(scenario: &Scenario, turns: &Turns, mend: impl FnOnce(&mut [Problem], &[Refused])) -> Check {
-    let mut checks: Vec<Check> = turns.sets.iter().map(|set| Checker::run(&set.scenario).answer()).collect();
+fn in_turns(scenario: &Scenario, overlaps: &Overlaps, mend: impl FnOnce(&mut [Problem], &[Refused])) -> Check {
+    let mut checks: Vec<Check> = overlaps.sets.iter().map(|set| Checker::run(&set.scenario).answer()).collect();
     checks.sort_by_key(Check::fits);
     let of_job = |job: &Job| checks.iter().flat_map(|check| &check.jobs).find(|own| own.size.name == job.name).cloned();
     let (jobs, refused) = (scenario.jobs.iter().filter_map(of_job).collect(), refused_today(scenario));
@@ -70,29 +68,32 @@ fn in_turns(scenario: &Scenario, turns: &Turns, mend: impl FnOnce(&mut [Problem]
     }
 }
 
-fn on_schedule(stated: &Scenario, sized: &Sized, find: impl FnOnce(&Judged<'_>) -> Vec<Problem>) -> Check {
-    let (scenario, today) = (&sized.scenario, Allocation::all_today(&sized.scenario));
+fn on_schedule(stated: &Scenario, find: impl FnOnce(&Judged<'_>) -> Vec<Problem>) -> Check {
+    let sized = SizedJobs::of(stated, false);
+    let scenario = &sized.scenario;
+    let today = Allocation::all_today(scenario);
+    let with_settings = || today.entries().filter(|&(job, _)| scenario.jobs[job].is_sized_by_settings());
+    let is_exact = with_settings().all(|(_, got)| !got.grows);
     sized.judge(None, |judged| {
-        let is_exact = today.iter().all(|job| !job.grows);
-        let (mut problems, picture) = (find(judged), is_exact.then(|| judged.picture(scenario)).flatten());
-        problems.extend(
-            picture.iter().filter_map(|picture| diagnosis::oversubscribed(scenario, &today, &picture.placement)),
-        );
-        problems.extend(diagnosis::low_heaps(scenario, &today).filter(|_| is_exact));
+        let mut problems = find(judged);
+        let picture = if is_exact { judged.picture(scenario) } else { None };
+        problems.extend(picture.as_ref().and_then(|picture| diagnosis::oversubscribed(scenario, picture)));
+        if is_exact {
+            problems.extend(diagnosis::low_heaps(scenario, &today));
+        }
         problems.extend(diagnosis::advice(stated));
-        let nodes = scenario.cluster.node_counts();
-        let nodes = picture.as_ref().map_or(nodes.clone(), |picture| picture.nodes_among(&nodes));
         Check {
             verdict: Verdict::of(Command::Check, stated, problems),
             landing: Some(judged.landing()),
             trials: Some(judged.trials()),
-            jobs: today
-                .entries()
+            jobs: with_settings()
                 .map(|(job, got)| checked_job(scenario, job, got, judged.started(job), None))
                 .collect(),
             landing_at_maximum: None,
             rescuing_order: None,
-            placement: picture.as_ref().map(|picture| describe::node_groups(scenario, &picture.placement, &nodes)),
+            placement: picture
+                .as_ref()
+                .and_then(|picture| picture.node_groups(scenario, &scenario.cluster.node_counts())),
             account: picture.map(|picture| picture.account),
             over_time: Some(judged.over_time().into()),
             assumptions: describe::assumptions(stated),
@@ -278,9 +279,7 @@ impl<'a> Checker<'a> {
             jobs: scenario.jobs.ids().map(|job| self.job(job, fullest)).collect(),
             landing_at_maximum: self.at_maximum.as_ref().map(Tally::landing),
             rescuing_order: self.rescuing_order.clone().map(|order| names(scenario, order)),
-            placement: picture
-                .as_ref()
-                .map(|picture| describe::node_groups(scenario, &picture.placement, &self.draft.nodes)),
+            placement: picture.as_ref().and_then(|picture| picture.node_groups(scenario, &self.draft.nodes)),
             account: picture.map(|picture| picture.account),
             over_time: None,
             assumptions: describe::assumptions(scenario),

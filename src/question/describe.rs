@@ -1,13 +1,12 @@
 //! From the core's ids and containers to an answer's names and figures.
 
 use crate::answer::{
-    Assumptions, ContainerMemory, HeldJob, JobSize, NodeGroup, PlannedJob, PoolSize, Scaling, Started, Steering,
-    Window, YarnScheduler,
+    Assumptions, ContainerMemory, JobSize, NodeGroup, PlannedJob, PoolSize, Scaling, Started, Window, YarnScheduler,
 };
 use crate::container::{Allocation, Submit};
-use crate::model::{JobId, Manager, NodeCounts, PerJob, Scenario};
+use crate::judge::Draft;
+use crate::model::{Group, JobId, Manager, NodeCounts, PerJob, Scenario};
 use crate::placement::{Layout, Placement};
-use crate::search::{Draft, realised};
 use crate::simulation::at_once::Tally;
 
 pub fn assumptions(scenario: &Scenario) -> Assumptions {
@@ -27,9 +26,9 @@ pub fn assumptions(scenario: &Scenario) -> Assumptions {
                 count: pool.count,
                 scaling: pool.is_elastic().then(|| Scaling {
                     least: pool.least_of(pool.count),
-                    boot_s: pool.tenure.boot_time.as_seconds(),
-                    idle_s: pool.autoscales().then(|| pool.tenure.idle_time.as_seconds()),
-                    interruptions: pool.tenure.loss_rate(),
+                    boot_s: pool.lifecycle.boot_time.as_seconds(),
+                    idle_s: pool.autoscales().then(|| pool.lifecycle.idle_time.as_seconds()),
+                    interruptions: pool.lifecycle.loss_rate(),
                 }),
                 node: pool.physical,
                 usable: pool.usable,
@@ -44,8 +43,20 @@ pub fn assumptions(scenario: &Scenario) -> Assumptions {
         spare: if cluster.pools.iter().all(|pool| pool.autoscales()) { 0 } else { search.spare },
         window: scenario.is_on_schedule().then(|| window(scenario)),
         max_slowdown: search.max_slowdown,
+        on_time: (scenario.is_on_schedule() && scenario.period.is_traced()).then_some(search.on_time),
+        held_to_today: held_to_today(scenario),
         grown_years: scenario.period.grown_years,
     }
+}
+
+/// The names of what the scenario's allowance is for.
+pub fn held_to_today(scenario: &Scenario) -> Vec<String> {
+    let Some(allowance) = &scenario.period.allowance else { return Vec::new() };
+    let of_group = |group: &Group| match group {
+        Group::Job(job) => scenario.jobs[*job].name.clone(),
+        Group::Queue(queue) => format!("queue {queue}"),
+    };
+    [names(scenario, allowance.jobs.keys().copied()), allowance.groups.keys().map(of_group).collect()].concat()
 }
 
 pub fn window(scenario: &Scenario) -> Window {
@@ -92,7 +103,7 @@ pub fn planned_jobs(
             properties,
         }
     };
-    jobs.entries().map(planned).collect()
+    jobs.entries().filter(|&(job, _)| scenario.jobs[job].is_sized_by_settings()).map(planned).collect()
 }
 
 /// With the empty nodes that bring each pool up to `nodes`.
@@ -108,21 +119,5 @@ pub fn node_groups(scenario: &Scenario, placement: &Placement, nodes: &NodeCount
 
 /// The scenario in which the draft is how things run today.
 pub fn as_scenario(scenario: &Scenario, draft: &Draft) -> Option<String> {
-    Some(realised(scenario, draft)?.to_toml())
-}
-
-pub fn steering(scenario: &Scenario, steering: &crate::search::steering::Steering) -> Steering {
-    let (steered, pools) = (steering.applied(scenario), &scenario.cluster.pools);
-    let held = |job: JobId| {
-        let [pools, driver_pools] =
-            steering.homes[job].each_ref().map(|set| set.of(pools).map(|pool| pool.name.clone()).collect());
-        let flags = crate::container::pool_flags(&steered.cluster, &steered.jobs[job]).unwrap_or_default();
-        HeldJob { job: scenario.jobs[job].name.clone(), pools, driver_pools, flags }
-    };
-    Steering {
-        manager: scenario.cluster.manager,
-        order: steering.order.clone().map(|order| names(scenario, order)),
-        held: steering.held(scenario).into_iter().map(held).collect(),
-        pack: steering.packs,
-    }
+    Some(draft.realised(scenario)?.to_toml())
 }

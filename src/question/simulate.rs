@@ -2,14 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use super::capacity::{Gauge, on_nodes};
-use super::over_time::{Judged, Sized};
-use super::{describe, diagnosis};
+use super::over_time::{Judged, SizedJobs};
+use super::{describe, diagnosis, tenants};
 use crate::answer::{Assumptions, Command, FailureTime, NodeSweep, PROGRESS, Simulation, SimulationAssumptions};
-use crate::answer::{SweepPoint, Verdict};
-use crate::model::{Id, JobId, Scenario, Search};
-use crate::search::{Progress, for_sizing};
-use crate::simulation::over_time::{Failure, trial_work};
+use crate::answer::{Source, SweepPoint, Verdict};
+use crate::container::Allocation;
+use crate::judge::over_time::{roughly, trial_work};
+use crate::judge::{Judge, Standard};
+use crate::model::{JobId, Mib, Scenario, Span, Wishes};
+use crate::search::{Progress, fewest_nodes, most_useful};
+use crate::simulation::over_time::Failure;
 
 /// Below this much work, lateness against nodes is drawn without being asked for.
 const CHEAP_WORK: u64 = 5_000_000;
@@ -29,32 +31,38 @@ pub struct SimulationOptions {
 /// The scenario is on its schedule. `progress` is told of each of three stages as it begins.
 pub fn simulate(scenario: &Scenario, options: SimulationOptions, progress: Progress<'_>) -> Simulation {
     progress("sizing the jobs");
-    let sized = Sized::of(scenario, options.all_planned);
+    let sized = SizedJobs::of(scenario, options.all_planned);
     progress("running trials");
-    let (problems, over_time, today) =
-        sized.judge(options.failure, |judged| (judged.mended_problems(), judged.over_time(), point(&sized, judged)));
+    let (mut problems, over_time, to_sweep) = sized.judge(options.failure, |judged| {
+        let is_cheap = trial_work(scenario) * u64::from(judged.trials()) <= CHEAP_WORK;
+        let sweeps =
+            options.finds_fewest_nodes || is_cheap && scenario.has_deadline() && !scenario.cluster.is_elastic();
+        (judged.mended_problems(), judged.over_time(), sweeps.then(|| (judged.for_sizing(), point(&sized, judged))))
+    });
     progress("trying other node counts");
-    let is_cheap = scenario.has_deadline()
-        && !scenario.cluster.is_elastic()
-        && trial_work(scenario) * u64::from(over_time.trials) <= CHEAP_WORK;
-    let node_sweep = (options.finds_fewest_nodes || is_cheap).then(|| sweep(&sized, options.failure, today));
-    let others = scenario.cluster.node_counts().with(scenario.cluster.main_pool(), 0).total();
     let pool = scenario.cluster.main_pool();
-    let fewest = node_sweep
-        .as_ref()
-        .and_then(|sweep| sweep.pool_nodes)
-        .filter(|_| options.finds_fewest_nodes && options.failure.is_none());
-    let on_fewest = fewest.filter(|&nodes| nodes > 0 && scenario.cluster.tenants.are_stated());
-    let on_fewest = on_fewest
-        .and_then(|nodes| for_sizing(&sized.scenario).with_nodes(&scenario.cluster.node_counts().with(pool, nodes)));
-    let cost =
-        Vec::from_iter(on_fewest.and_then(|own| super::tenants::nodes_that_limits_cost(&own, own.cluster.main_pool())));
+    let mut assumptions = Assumptions { trials: over_time.trials, ..describe::assumptions(scenario) };
+    let node_sweep = to_sweep.map(|(sizing, today)| {
+        let sweep = sweep(&sizing, options.failure, today);
+        assumptions.held_to_today = describe::held_to_today(&sizing);
+        let asks_for_limits = options.finds_fewest_nodes && options.failure.is_none();
+        if let Some(on_fewest) = sweep.pool_nodes.and_then(|count| sizing.with_count(pool, count))
+            && asks_for_limits
+        {
+            problems.extend(tenants::nodes_that_limits_cost(&on_fewest, on_fewest.cluster.main_pool()));
+        }
+        sweep
+    });
+    problems.extend(diagnosis::advice(scenario));
     Simulation {
-        verdict: Verdict::of(Command::Simulate, scenario, [problems, cost, diagnosis::advice(scenario)].concat()),
-        min_nodes: node_sweep.as_ref().and_then(|sweep| sweep.pool_nodes).map(|nodes| nodes + others),
+        verdict: Verdict::of(Command::Simulate, scenario, problems),
+        min_nodes: node_sweep
+            .as_ref()
+            .and_then(|sweep| sweep.pool_nodes)
+            .map(|count| count + scenario.cluster.nodes_beside(pool)),
         node_sweep,
         assumptions: SimulationAssumptions {
-            common: Assumptions { trials: over_time.trials, ..describe::assumptions(scenario) },
+            common: assumptions,
             progress: PROGRESS.into(),
             fail_node_at_s: options.failure.map(|failure| match failure {
                 Failure::At(at) => FailureTime::At(scenario.calendar().window.seconds_to(at)),
@@ -65,34 +73,36 @@ pub fn simulate(scenario: &Scenario, options: SimulationOptions, progress: Progr
     }
 }
 
-fn point(sized: &Sized, judged: &Judged<'_>) -> SweepPoint {
+fn point(sized: &SizedJobs, judged: &Judged<'_>) -> SweepPoint {
     SweepPoint {
         nodes: sized.scenario.cluster.node_total(),
         late: judged.summary.worst(),
         late_by_job: judged.summary.jobs.iter().map(|job| job.worst.map_or(0.0, |(chance, _)| chance)).collect(),
+        on_time: Some(judged.summary.all_runs.on_time),
         falls_behind: judged.summary.experiment.backlog.is_building(),
         trials: judged.trials(),
     }
 }
 
 /// Of the pool with the most cores. Splits stay as they are.
-fn sweep(sized: &Sized, failure: Option<Failure>, today: SweepPoint) -> NodeSweep {
-    let (scenario, pool) = (for_sizing(&sized.scenario), sized.scenario.cluster.main_pool());
-    let (counts, gauge) = (scenario.cluster.node_counts(), Gauge::new(failure));
-    let (fewest, on) = (gauge.fewest_nodes(&scenario), |count: u32| on_nodes(&scenario, count));
-    let around = fewest.into_iter().flat_map(|fewest| {
-        let stride = fewest.div_ceil(10).max(1);
-        (0..=NEIGHBOURS)
-            .flat_map(move |far| [fewest.saturating_sub(far * stride), fewest + far * stride, fewest.saturating_sub(1)])
-    });
-    let trials = (scenario.search.afford(POINT_WORK) / trial_work(&scenario)).max(FEWEST_POINT_TRIALS.into());
-    let search = Search { trials: trials.min(today.trials.into()) as u32, ..scenario.search.clone() };
+fn sweep(scenario: &Scenario, failure: Option<Failure>, today: SweepPoint) -> NodeSweep {
+    let pool = scenario.cluster.main_pool();
+    let count_today = scenario.cluster.pools[pool].count;
+    let fewest = fewest_nodes(&Judge::new(Standard::SIZING).with_failure(failure), scenario);
+    let mut tried = BTreeSet::from([count_today]);
+    match fewest {
+        Some(fewest) => {
+            let distances = (0..=NEIGHBOURS).map(|far| far * fewest.div_ceil(10).max(1));
+            tried.extend(distances.flat_map(|distance| [fewest.saturating_sub(distance), fewest + distance]));
+            tried.insert(fewest.saturating_sub(1));
+        }
+        None => tried.extend([most_useful(scenario, pool, failure.is_some()).max(count_today)]),
+    }
+    let rough = roughly(scenario, POINT_WORK, FEWEST_POINT_TRIALS);
     let at = |count: u32| {
-        let own = Sized::as_stated(&on(count)?.with_search(search.clone()), Default::default());
-        Some(if count == counts[pool] { today.clone() } else { own.judge(failure, |judged| point(&own, judged)) })
+        let own = SizedJobs::as_stated(&rough.with_count(pool, count)?, Source::Today);
+        Some(if count == count_today { today.clone() } else { own.judge(failure, |judged| point(&own, judged)) })
     };
-    let tried: BTreeSet<u32> =
-        around.chain([counts[pool], fewest.unwrap_or_else(|| gauge.most_nodes(&scenario, pool))]).collect();
     NodeSweep {
         pool: scenario.cluster.pools[pool].name.clone(),
         pool_nodes: fewest,
@@ -100,11 +110,22 @@ fn sweep(sized: &Sized, failure: Option<Failure>, today: SweepPoint) -> NodeSwee
     }
 }
 
-/// The busiest moment as a scenario in which everything runs at once, with these runs under these names.
-pub fn peak_scenario(scenario: &Scenario, simulation: &Simulation, runs: Vec<(JobId, String)>) -> Option<Scenario> {
-    let with_cores = |(job, name): (JobId, String)| {
-        let ran = &simulation.over_time.jobs[job.index()];
-        (job, name, Some(ran.asked[1].saturating_mul(ran.executor_cores.unwrap_or(1))).filter(|&cores| cores > 0))
-    };
-    scenario.with_only(runs.into_iter().map(with_cores))
+/// The busiest moment as a scenario in which everything runs at once. It has a job for each of these runs.
+pub fn peak_scenario(scenario: &Scenario, runs: impl Iterator<Item = (JobId, String, Allocation)>) -> Option<Scenario> {
+    scenario.with_only(runs.map(|(id, name, got)| {
+        let job = &scenario.jobs[id];
+        let today = Allocation::today(scenario, job).executor;
+        // Totals are cut into containers that are all heap, and a plan adds Spark's tenth to that.
+        let heap =
+            if got.executor.overhead == Mib::ZERO { got.executor.heap.scaled(10, 11) } else { got.executor.heap };
+        let has_own_heap = got.executor != today && scenario.period.is_traced() && heap > Mib(1);
+        let wishes = Wishes {
+            total_cores: Some(Span::exactly(u32::try_from(got.cores()).unwrap_or(u32::MAX).max(1))),
+            heap_per_core: has_own_heap
+                .then(|| Span::exactly(heap.scaled(1, got.executor.cores)))
+                .or(job.wishes.heap_per_core),
+            executor_cores: job.wishes.executor_cores.clone(),
+        };
+        (id, name, wishes)
+    }))
 }

@@ -431,6 +431,9 @@ fn remark(remark: &Remark) -> String {
         Remark::TracedStream { job } => {
             format!("{job} is a stream, which always runs, so its runs in the trace are ignored")
         }
+        Remark::TwoSizes { place, used } => {
+            format!("{place}: this run gives both executors and totals, and in such rows only the {used} count")
+        }
         Remark::SkippedOptions { faults } => {
             format!("options are left out, as their rows cannot be read: {}", words::list(faults, 5))
         }

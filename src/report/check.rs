@@ -44,7 +44,11 @@ fn findings(check: &Check, most: usize) -> Vec<Block> {
     let mut blocks = vec![headline(&check.verdict, &text), Block::problems(check.verdict.blocking(), most)];
     blocks.extend(phrases::rescuing_order(check.rescuing_order.as_deref()).map(Block::Text));
     match &check.over_time {
-        Some(over_time) => blocks.extend([timeline::jobs(over_time, most), Block::facts(timeline::facts(over_time))]),
+        Some(over_time) => {
+            let standard = ("Standard", check.verdict.slow_runs().next().map(|_| phrases::sizing(&check.assumptions)));
+            let facts = timeline::facts(over_time).into_iter().chain([standard]);
+            blocks.extend([timeline::jobs(over_time, most), Block::facts(facts)]);
+        }
         None => blocks.push(jobs(check, most)),
     }
 
@@ -58,7 +62,9 @@ fn findings(check: &Check, most: usize) -> Vec<Block> {
         let roles = [("executor", sum(job.executor_memory, job.executor) + more)].into_iter().chain(driver);
         roles.map(|(role, sum)| (format!("{} {role}", job.name), sum))
     });
-    blocks.extend([Block::heading("Containers"), Block::Facts(containers.collect())]);
+    if !check.jobs.is_empty() {
+        blocks.extend([Block::heading("Containers"), Block::Facts(containers.collect())]);
+    }
     if let Some(account) = &check.account {
         let [cores, memory] = phrases::shares(account);
         blocks.push(Block::facts([

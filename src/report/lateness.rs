@@ -49,6 +49,18 @@ pub fn cause(cause: &Cause) -> Option<String> {
         Cause::SessionShort { served } => {
             format!("its sessions get only {} of the executors that they want", percent(*served))
         }
+        Cause::SlowJob { on_time, longest_s } => format!(
+            "it is slow: at its worst time {} of its runs are on time, and they take up to {}",
+            words::percent_down(*on_time),
+            time(*longest_s)
+        ),
+        Cause::SlowGroup { queue, by_number, by_core_hours, needed } => format!(
+            "{} slow: {} of them are on time, and {} of their core-hours, where {} should be",
+            queue.as_ref().map_or("its runs are".into(), |queue| format!("the runs of queue {queue} are")),
+            words::percent_down(*by_number),
+            words::percent_down(*by_core_hours),
+            percent(*needed)
+        ),
         Cause::Standstill { fraction, drivers, from, manager } => format!(
             "the cluster deadlocks in {} of trials: in one, from {from} it is held by {} with no room for an executor, and no \
              run finishes after that. Add nodes, submit fewer runs at once, or {}",
@@ -120,24 +132,33 @@ fn assumed(cause: &Cause) -> Option<String> {
                 .into()
         }
         Cause::NothingSimulated => "at confidence 0 nothing is simulated, so the schedule is ignored".into(),
-Cause::HeaviestSetsOnly => "of the many sets of jobs that can overlap, only the heaviest are judged".into(),
+        Cause::HeaviestSetsOnly => "of the many sets of jobs that can overlap, only the heaviest are judged".into(),
         Cause::WindowUnused => "the window has no effect: no job has a schedule, after, deadline or kind".into(),
         Cause::PartOfCycle { cycle_s } => {
             format!("the schedules repeat every {}, and only the part of that in the window is judged", time(*cycle_s))
         }
         Cause::InexactCycle => {
-            "the schedules meet in another way each month or week, and only this window is judged; --for and --start try others".into()
+            "the schedules meet in more ways than are judged; --for and --start try others".into()
         }
         Cause::NoSize => "nothing says how large the job is, so it has Spark's 2 cores; give total_cores".into(),
         Cause::NoMaximum => {
-            "dynamic allocation has no real maximum, so each run wants only what it starts with; give total_cores or maxExecutors".into()
+            "its size is unknown: dynamic allocation has no real maximum, so each run is taken to want only what it starts \
+             with; give total_cores, runtime or maxExecutors"
+                .into()
         }
         Cause::FarFromLogged { cores, logged } => format!(
-"{} are far from the {} that it was logged with, so its time is less sure; try it once at this size, and import that log too", count(cores, "core"), words::list(logged, NAMES_SHOWN)),
-Cause::LeversUnused { levers } => format!(
-"allowing {} has no effect here: levers are searched only where all jobs are simulated at once, an order needs several jobs, pools need Kubernetes or the Capacity Scheduler, and YARN cannot pack", words::list(levers.iter().map(|lever| lever.name()), 3)),
-Cause::OrderUnused => "order has no effect on a schedule, where the times say when jobs are submitted".into(),
-Cause::ToleranceUnused => "tolerance has no effect on a schedule, where the fewest nodes win".into(),
+            "{} are far from the {} that it was logged with, so its time is less sure; try it once at this size, and \
+             import that log too",
+            count(cores, "core"),
+            words::list(logged, NAMES_SHOWN)
+        ),
+        Cause::LeversUnused { levers } => format!(
+            "allowing {} has no effect here: levers are searched only where all jobs are simulated at once, an order \
+             needs several jobs, pools need Kubernetes or the Capacity Scheduler, and YARN cannot pack",
+            words::list(levers.iter().map(|lever| lever.name()), 3)
+        ),
+        Cause::OrderUnused => "order has no effect on a schedule, where the times say when jobs are submitted".into(),
+        Cause::ToleranceUnused => "tolerance has no effect on a schedule, where the fewest nodes win".into(),
         _ => return None,
     })
 }

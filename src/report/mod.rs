@@ -60,8 +60,11 @@ fn what_to_do(verdict: &Verdict, fits: &str) -> Block {
 
 /// A caveat without its detail.
 fn topic(caveat: &Problem) -> Option<&str> {
-    let Cause::NotModelled { what, .. } = &caveat.cause else { return None };
-    what.split(['(', ',', ';', ':']).next().map(str::trim)
+    match &caveat.cause {
+        Cause::NotModelled { what, .. } => what.split(['(', ',', ';', ':']).next().map(str::trim),
+        Cause::NoMaximum => Some("the size of jobs with no maximum"),
+        _ => None,
+    }
 }
 
 fn node_total(assumptions: &Assumptions) -> u32 {

@@ -20,17 +20,31 @@ pub fn basis(assumptions: &Assumptions) -> String {
     let grown =
         assumptions.grown_years.map(|years| format!(", after {} of growth", count(years, "year"))).unwrap_or_default();
     match &assumptions.window {
-        Some(window) => format!("over {} of its schedule{grown}", super::lateness::time(window.length_s)),
+        Some(window) => {
+            let source = if assumptions.on_time.is_some() { "trace" } else { "schedule" };
+            format!("over {} of its {source}{grown}", super::lateness::time(window.length_s))
+        }
         None => format!("with all jobs at once{grown}"),
     }
 }
 
-/// What sizing allows beyond the deadlines.
+/// The standard of service, as one sentence without its full stop.
 pub fn sizing(assumptions: &Assumptions) -> String {
-    match assumptions.max_slowdown {
-        Some(factor) => format!("A job with no deadline may take {factor} times its duration"),
-        None => "A job with no deadline may take twice its duration, an hour more, or as long as today".into(),
-    }
+    let limit = match assumptions.max_slowdown {
+        Some(factor) => format!("{factor} times its duration"),
+        None => "twice its duration, or 15 minutes more than it".into(),
+    };
+    let in_a_trace = assumptions.on_time.map(|part| {
+        format!(", and {} of each queue's or scheduled job's runs must be, by number and by core-hours", percent(part))
+    });
+    let slow = &assumptions.held_to_today;
+    let held = (!slow.is_empty())
+        .then(|| format!("; what is slow today ({}) is held only to today's level", words::list(slow, 4)));
+    format!(
+        "A run with no deadline is on time if it ends within {limit}{}{}",
+        in_a_trace.unwrap_or_default(),
+        held.unwrap_or_default()
+    )
 }
 
 fn on_time(landing: f64, trials: &str) -> String {
@@ -140,6 +154,9 @@ pub fn split(job: &JobSize) -> String {
 /// Every job's executors in a few characters: `17×5c`, or a summary where there are many jobs.
 pub fn splits(jobs: &[PlannedJob]) -> String {
     let sizes = || jobs.iter().map(|job| (u64::from(job.size.executors), u64::from(cores_of(&job.size))));
+    if jobs.is_empty() {
+        return "runs as in the trace".into();
+    }
     if jobs.len() <= 4 {
         return sizes().map(|(executors, cores)| format!("{executors}×{cores}c")).collect::<Vec<_>>().join(" + ");
     }
@@ -254,13 +271,20 @@ pub fn binding(account: &Account) -> String {
     }
 }
 
+/// Room to grow, from a fraction.
+pub fn room(headroom: f64) -> String {
+    let is_beyond = headroom * 100.0 >= crate::search::MOST_GROWTH.into();
+    format!("{}{}", if is_beyond { "over " } else { "" }, percent(headroom))
+}
+
 pub fn growth(plan: &Plan) -> Option<String> {
     let (growth, jobs) = (plan.growth.as_ref()?, &plan.recommendation()?.jobs);
     let together = match growth.together_percent {
         0 => "no room for every job to grow at once".into(),
         percent => format!(
-            "with all {} kept, every job could grow by {percent}%",
-            count(super::node_total(&plan.assumptions), "node")
+            "with all {} kept, every job could grow by {}",
+            count(super::node_total(&plan.assumptions), "node"),
+            room(percent as f64 / 100.0)
         ),
     };
     let alone = jobs.iter().filter_map(|job| {

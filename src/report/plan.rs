@@ -43,7 +43,7 @@ pub fn page(plan: &Plan, charts: &charts::PlanCharts) -> Vec<Block> {
             "Submit each job with its flags below. applied.toml has them all, for sparkfit check.",
         ),
     );
-    if let (Some(first), Some([account, map])) = (plan.candidates.first(), charts.by_candidate.first()) {
+    if let (Some(first), Some(own_charts)) = (plan.candidates.first(), charts.by_candidate.first()) {
         blocks.push(Block::heading(if plan.fits() { "Proposed" } else { "What came nearest" }));
         blocks.extend([jobs(first, usize::MAX)].into_iter().chain(settings(plan, usize::MAX)));
         blocks.extend([facts(plan, first), warnings(plan, usize::MAX)].into_iter().chain(today(
@@ -58,8 +58,10 @@ pub fn page(plan: &Plan, charts: &charts::PlanCharts) -> Vec<Block> {
         );
         blocks.extend(plan.over_time.iter().flat_map(|over_time| super::runtimes::blocks(over_time, usize::MAX)));
         blocks.extend(charts.timeline.iter().flat_map(timeline::sections));
-        blocks.extend([Block::heading("Where the cores and memory go"), Block::Chart(account.clone())]);
-        blocks.extend([Block::heading("The nodes"), Block::Chart(map.clone()), Block::heading("Every candidate")]);
+        for (heading, chart) in ["Where the cores and memory go", "The nodes"].into_iter().zip(own_charts) {
+            blocks.extend([Block::heading(heading), Block::Chart(chart.clone())]);
+        }
+        blocks.push(Block::heading("Every candidate"));
         blocks.extend(charts.overviews.iter().cloned().map(Block::Chart));
         blocks.push(ranking(plan, plan.candidates.iter().enumerate(), "candidate"));
         let mut bytes = 0;
@@ -176,7 +178,7 @@ fn settings(plan: &Plan, most: usize) -> Vec<Block> {
         .flatten()
         .collect::<Vec<_>>()
     };
-    plan.recommendation().into_iter().flat_map(of).collect()
+    plan.recommendation().filter(|first| !first.jobs.is_empty()).into_iter().flat_map(of).collect()
 }
 
 pub fn yarn_settings(settings: &[YarnSetting]) -> Block {
@@ -199,6 +201,7 @@ fn facts(plan: &Plan, candidate: &Candidate) -> Block {
         ("Memory", Some(memory)),
         ("GPUs", phrases::gpus(&candidate.account)),
         ("Runs out first", Some(phrases::binding(&candidate.account))),
+        ("Runs", plan.over_time.as_deref().filter(|_| plan.assumptions.on_time.is_some()).and_then(timeline::all_runs)),
         ("Best possible", phrases::against_limit(plan)),
         ("With steering", super::levers::gains(plan)),
         (

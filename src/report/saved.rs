@@ -1,9 +1,8 @@
 //! An answer that this release or an earlier one saved as JSON.
 
-use serde::Deserialize;
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::DeserializeOwned;
 
-use crate::answer::{Batch, Check, Command, Comparison, FORMAT, Plan, Review, Simulation};
+use crate::answer::{Batch, Check, Command, Comparison, FORMAT, Head, Plan, Review, Simulation};
 
 const MEND: &str = "give a file that --json printed, or the .json beside a report.html";
 
@@ -14,30 +13,6 @@ pub enum Saved {
     Review(Box<Review>),
     Compare(Box<Comparison>),
     Simulate(Box<Simulation>),
-}
-
-/// What says how to read the rest.
-#[derive(Deserialize)]
-struct Head {
-    format: u32,
-    command: Option<Command>,
-    // The first release named no command, but only one of its commands wrote each of these.
-    scenarios: Option<IgnoredAny>,
-    options: Option<IgnoredAny>,
-    window: Option<IgnoredAny>,
-    candidates: Option<IgnoredAny>,
-}
-
-impl Head {
-    fn command(&self) -> Command {
-        let marks = [
-            (self.scenarios, Command::Batch),
-            (self.options, Command::Compare),
-            (self.window, Command::Simulate),
-            (self.candidates, Command::Plan),
-        ];
-        self.command.or(marks.into_iter().find_map(|(key, command)| key.and(Some(command)))).unwrap_or(Command::Check)
-    }
 }
 
 /// A complaint names only a place, as the file may be the wrong one and hold anything.

@@ -168,9 +168,10 @@ pub fn runs(simulation: &Simulation) -> Vec<u8> {
         ("elapsed_p95_s", &|job| number(job.elapsed_s.p95)),
         ("executors", &|job| whole(job.executors)),
         ("executor_cores", &|job| whole(job.executor_cores)),
-        ("heap_mib", &|job| job.heap_mib.0.to_string()),
+        ("heap_mib", &|job| whole((!job.settings.is_trace()).then_some(job.heap_mib.0))),
         ("late_at_worst_percent", &|job| percentage(job.late_at_worst)),
         ("deadline_at", &|job| whole(job.deadline_at.as_ref())),
+        ("on_time_percent", &|job| percentage(job.on_time)),
     ];
     table(&columns, &simulation.over_time.jobs)
 }

@@ -5,7 +5,8 @@ use super::lateness::time;
 use super::page::{Block, Table};
 use super::{assumptions, headline, node_total, phrases};
 use crate::answer::{
-    Assumptions, Code, FailureTime, JobKind, OverTime, Replay, SimulatedJob, Simulation, Source, Verdict,
+    Assumptions, Cause, Code, FailureTime, JobKind, OverTime, Problem, Replay, SimulatedJob, Simulation, Source, Times,
+    Verdict,
 };
 use crate::words::{self, count, percent};
 
@@ -65,7 +66,12 @@ fn findings(simulation: &Simulation, most: usize) -> Vec<Block> {
         };
         format!("one node, drawn in each trial, is lost for good at {when}")
     });
-    let facts = [("Nodes", fewest_nodes(simulation))].into_iter().chain(facts(over_time));
+    let is_sized = simulation.node_sweep.is_some();
+    let has_no_deadline = |job: &SimulatedJob| !has_deadline(job) && job.kind != JobKind::Stream;
+    let rests_on_it =
+        is_sized && over_time.jobs.iter().any(has_no_deadline) || simulation.verdict.slow_runs().next().is_some();
+    let standard = rests_on_it.then(|| phrases::sizing(&assumptions.common));
+    let facts = [("Nodes", fewest_nodes(simulation)), ("Standard", standard)].into_iter().chain(facts(over_time));
     let mut blocks = vec![
         headline(&simulation.verdict, &verdict(&simulation.verdict, over_time, &assumptions.common, None)),
         Block::problems(simulation.verdict.blocking(), most),
@@ -81,8 +87,13 @@ fn findings(simulation: &Simulation, most: usize) -> Vec<Block> {
 pub fn jobs(over_time: &OverTime, most: usize) -> Block {
     let mut jobs: Vec<&SimulatedJob> = over_time.jobs.iter().collect();
     if jobs.len() > most {
-        jobs.sort_by(|a, b| b.late_at_worst.total_cmp(&a.late_at_worst).then(has_deadline(b).cmp(&has_deadline(a))));
+        let slow_runs = |job: &SimulatedJob| (1.0 - job.on_time.unwrap_or(1.0)) * job.runs as f64;
+        jobs.sort_by(|a, b| {
+            let by_slow_runs = slow_runs(b).total_cmp(&slow_runs(a));
+            b.late_at_worst.total_cmp(&a.late_at_worst).then(by_slow_runs).then(has_deadline(b).cmp(&has_deadline(a)))
+        });
     }
+    let has_slow_runs = jobs.iter().any(|job| !has_deadline(job) && job.on_time.is_some_and(|part| part < 1.0));
     let rows = jobs.into_iter().map(|job| {
         let shown = |seconds: Option<f64>| seconds.map_or("-".into(), time);
         vec![
@@ -93,6 +104,7 @@ pub fn jobs(over_time: &OverTime, most: usize) -> Block {
             shown(job.wait_s.p95),
             shown(job.runtime_s.mean),
             shown(job.elapsed_s.p95),
+            job.on_time.filter(|_| has_slow_runs).map(words::percent_down).unwrap_or_default(),
             job.deadline_at.clone().or(job.deadline_s.map(time)).unwrap_or_default(),
             if has_deadline(job) || job.late > 0.0 { words::percent_up(job.late_at_worst) } else { String::new() },
         ]
@@ -105,16 +117,46 @@ pub fn jobs(over_time: &OverTime, most: usize) -> Block {
         ">p95 wait",
         ">mean run",
         ">p95 done in",
+        ">on time",
         ">deadline",
         ">late at worst",
     ];
     Block::Table(Table::new(&titles, rows, most))
 }
 
-pub fn facts(over_time: &OverTime) -> [(&'static str, Option<String>); 2] {
+/// All the runs together, and for a trace, the waits that it recorded beside the simulated ones.
+pub fn all_runs(over_time: &OverTime) -> Option<String> {
+    let all = over_time.all_runs.filter(|all| all.count > 0)?;
+    let waits = |times: Times| {
+        Some(format!("{} in the mean and {} at the 95th percentile", time(times.mean?), time(times.p95?)))
+    };
+    let simulated = waits(all.wait_s).map(|waits| format!("; they wait {waits}"));
+    let recorded = all.recorded_wait_s.and_then(waits).map(|waits| format!(", where the trace recorded {waits}"));
+    Some(format!(
+        "{} of {} core-hours, {} on time{}{}",
+        words::grouped(all.count as f64, 0),
+        words::grouped(all.core_hours, 0),
+        words::percent_down(all.on_time),
+        simulated.unwrap_or_default(),
+        recorded.unwrap_or_default()
+    ))
+}
+
+/// Who is slow, as a clause. `None` where nobody is.
+pub fn slow_runs(verdict: &Verdict) -> Option<String> {
+    let name = |problem: &Problem| match &problem.cause {
+        Cause::SlowGroup { queue: Some(queue), .. } => Some(format!("queue {queue}")),
+        _ => problem.job.clone(),
+    };
+    let names: Vec<String> = verdict.slow_runs().filter_map(name).collect();
+    (!names.is_empty()).then(|| format!("the runs of {} are slow", words::list(names, 3)))
+}
+
+pub fn facts(over_time: &OverTime) -> [(&'static str, Option<String>); 3] {
     let clock = &replay(over_time).clock;
     let from = format!(" from {} {}", clock.describe(clock.opens), clock.zone_name());
     [
+        ("Runs", all_runs(over_time)),
         ("Busiest", Some(peak(over_time))),
         ("Window", Some(format!("{}{}", clock.length(), if clock.is_dated { &from } else { "" }))),
     ]
@@ -157,6 +199,10 @@ pub fn verdict(verdict: &Verdict, over_time: &OverTime, assumptions: &Assumption
             percent(1.0 - assumptions.confidence),
         ),
         None if !verdict.fits => format!("{lead}."),
+        None if let Some(slow) = slow_runs(verdict) => {
+            let met = if jobs.iter().any(has_deadline) { "no deadline is missed" } else { "everything finishes" };
+            format!("{lead}: {met} in {trials}, but {slow}.")
+        }
         None if jobs.iter().any(has_deadline) => format!("{lead}: no deadline is missed in {trials}."),
         None => format!("{lead}: everything finishes in {trials}. No job has a deadline."),
     }
@@ -166,6 +212,7 @@ fn settings(job: &SimulatedJob) -> String {
     let number = phrases::range(job.asked[0], job.asked[1]);
     let source = if job.settings == Source::Today { "" } else { " (plan)" };
     match job.executor_cores {
+        _ if job.settings.is_trace() => "each run's own".into(),
         _ if job.asked[1] == 0 => "none can start".into(),
         Some(cores) => format!("{number} × {cores}c × {}{source}", job.heap_mib),
         None => format!("{number} cores"),
@@ -206,12 +253,11 @@ fn fewest_nodes(simulation: &Simulation) -> Option<String> {
         let why = match point.late {
             _ if point.falls_behind => "work piles up".into(),
             late if late > 1.0 - assumptions.confidence => format!("a job is late in {} of trials", percent(late)),
-            0.0 if sizing => "a job with no deadline is too slow".into(),
+            0.0 if sizing => "too many runs with no deadline are slow".into(),
             0.0 => "a job is late too often".into(),
             late => format!("a job is late in {} of trials, too near the limit to rely on", percent(late)),
         };
         format!("; with {}, {why}", fewest - 1)
     });
-    let sizing = if sizing { format!(". {}", phrases::sizing(assumptions)) } else { String::new() };
-    Some(format!("{fewest}{of_pool} is the fewest found to do{}{sizing}", one_fewer.unwrap_or_default()))
+    Some(format!("{fewest}{of_pool} is the fewest found to do{}", one_fewer.unwrap_or_default()))
 }

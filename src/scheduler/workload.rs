@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::container::{Allocation, Container, Role, cpu_limit};
 use crate::model::{
-    Cap, Caps, Cluster, Id, Job, JobId, Millicores, NodeCounts, PerJob, PerShape, Pool, PoolSet, QueueId, QueueOrder,
+    Cap, Caps, Cluster, Id, JobId, Millicores, NodeCounts, PerJob, PerShape, Pool, PoolSet, QueueId, QueueOrder,
     Resources, Scenario, Shape, ShapeId, TenantId,
 };
 
@@ -34,6 +34,8 @@ pub struct Ask {
     /// By part: its line, and its CPU limit where some quota counts that.
     pub lines: [u32; 2],
     pub cpu_limits: [Millicores; 2],
+    /// What counts against the limits on application masters. It is less than a driver that also works.
+    pub master: Resources,
 }
 
 #[derive(Clone, Debug)]
@@ -46,6 +48,87 @@ pub struct Workload {
     pub lines: Vec<QueueId>,
 }
 
+/// Gives equal containers one shape, and equal requests one line.
+pub struct WorkloadBuilder<'a> {
+    scenario: &'a Scenario,
+    counts_cpu_limits: bool,
+    shapes: PerShape<Shape>,
+    known_shapes: BTreeMap<Shape, ShapeId>,
+    lines: Vec<QueueId>,
+    known_lines: BTreeMap<(ShapeId, TenantId, Millicores), u32>,
+}
+
+impl<'a> WorkloadBuilder<'a> {
+    pub fn new(scenario: &'a Scenario) -> Self {
+        Self {
+            scenario,
+            counts_cpu_limits: scenario.caps.all.iter().any(|cap| matches!(cap, Cap::CpuLimits(_))),
+            shapes: PerShape::default(),
+            known_shapes: BTreeMap::new(),
+            lines: Vec::new(),
+            known_lines: BTreeMap::new(),
+        }
+    }
+
+    /// One submission of the job. `homes` has the pools of its executors and of its driver.
+    pub fn ask(&mut self, job: JobId, got: &Allocation, homes: [&PoolSet; 2], tenant: TenantId) -> Ask {
+        let [pools, driver_pools] = homes;
+        let driver = got.driver.map(|driver| self.shape(driver.shape(driver_pools)));
+        let executor = self.shape(got.executor.shape(pools));
+        let driver_limit = got.driver.map(|driver| self.cpu_limit(job, Role::Driver, &driver)).unwrap_or_default();
+        let executor_limit = self.cpu_limit(job, Role::Executor, &got.executor);
+        Ask {
+            driver,
+            executor,
+            needed: got.executors,
+            initial: got.most_executors(),
+            wanted: got.most_executors(),
+            grows: got.grows,
+            tenant,
+            lines: [
+                self.line(driver.unwrap_or(executor), tenant, driver_limit),
+                self.line(executor, tenant, executor_limit),
+            ],
+            cpu_limits: [driver_limit, executor_limit],
+            master: got.driver_size(),
+        }
+    }
+
+    fn shape(&mut self, shape: Shape) -> ShapeId {
+        *self.known_shapes.entry(shape).or_insert_with_key(|shape| self.shapes.push(shape.clone()))
+    }
+
+    fn cpu_limit(&self, job: JobId, role: Role, pod: &Container) -> Millicores {
+        if !self.counts_cpu_limits {
+            return Millicores::ZERO;
+        }
+        cpu_limit(self.scenario, &self.scenario.jobs[job], role, pod).unwrap_or_default()
+    }
+
+    fn line(&mut self, shape: ShapeId, tenant: TenantId, cpu_limit: Millicores) -> u32 {
+        let tenants = &self.scenario.caps.tenants;
+        if tenants.len() == 1 && !self.counts_cpu_limits {
+            self.lines.resize(self.shapes.len(), tenants[tenant].queue);
+            return shape.index() as u32;
+        }
+        *self.known_lines.entry((shape, tenant, cpu_limit)).or_insert_with(|| {
+            self.lines.push(tenants[tenant].queue);
+            self.lines.len() as u32 - 1
+        })
+    }
+
+    pub fn finish(self, asks: PerJob<Ask>) -> Workload {
+        Workload { shapes: self.shapes, asks, caps: self.scenario.caps.clone(), lines: self.lines }
+    }
+}
+
+impl Ask {
+    /// It takes no room, and is always short.
+    pub fn refused(self) -> Self {
+        Self { driver: None, initial: 0, wanted: 0, ..self }
+    }
+}
+
 impl Workload {
     /// Each job asks for all that it takes in its turn.
     pub fn of(scenario: &Scenario, jobs: &[Allocation]) -> Self {
@@ -54,46 +137,10 @@ impl Workload {
 
     /// `homes` gives the pools of a job's executors and of its driver.
     pub fn in_pools<'p>(scenario: &Scenario, jobs: &[Allocation], homes: impl Fn(JobId) -> [&'p PoolSet; 2]) -> Self {
-        let (mut shapes, mut known) = (PerShape::default(), BTreeMap::new());
-        let mut id = |shape: Shape| *known.entry(shape).or_insert_with_key(|shape| shapes.push(shape.clone()));
-        let caps = &scenario.caps;
-        let counts_limits = caps.all.iter().any(|cap| matches!(cap, Cap::CpuLimits(_)));
-        let ask = |(((job_id, job), allocation), &tenant): (((JobId, &Job), &Allocation), &TenantId)| {
-            let [pools, driver_pools] = homes(job_id);
-            let limit = |role, pod: Option<Container>| cpu_limit(scenario, job, role, &pod.filter(|_| counts_limits)?);
-            let limits = [limit(Role::Driver, allocation.driver), limit(Role::Executor, Some(allocation.executor))];
-            Ask {
-                driver: allocation.driver.map(|driver| id(driver.shape(driver_pools))),
-                executor: id(allocation.executor.shape(pools)),
-                needed: allocation.executors,
-                initial: allocation.most_executors(),
-                wanted: allocation.most_executors(),
-                grows: allocation.grows,
-                tenant,
-                lines: [0; 2],
-                cpu_limits: limits.map(Option::unwrap_or_default),
-            }
-        };
-        let asks = scenario.jobs.entries().zip(jobs).zip(&caps.of_jobs).map(ask).collect();
-        Self { shapes, asks, caps: caps.clone(), lines: Vec::new() }.lined_up(caps.tenants.len() > 1 || counts_limits)
-    }
-
-    fn lined_up(mut self, has_distinctions: bool) -> Self {
-        let mut known = BTreeMap::new();
-        if !has_distinctions {
-            self.lines = vec![self.caps.queue_of(JobId::default()); self.shapes.len()];
-        }
-        for ask in self.asks.iter_mut() {
-            let shapes = [ask.driver.unwrap_or(ask.executor), ask.executor];
-            ask.lines = [0, 1].map(|part| match has_distinctions {
-                false => shapes[part].index() as u32,
-                true => *known.entry((shapes[part], ask.tenant, ask.cpu_limits[part])).or_insert_with(|| {
-                    self.lines.push(self.caps.tenants[ask.tenant].queue);
-                    self.lines.len() as u32 - 1
-                }),
-            });
-        }
-        self
+        let mut builder = WorkloadBuilder::new(scenario);
+        let ask = |(job, allocation)| builder.ask(job, allocation, homes(job), scenario.caps.of_jobs[job]);
+        let asks = scenario.jobs.ids().zip(jobs).map(ask).collect();
+        builder.finish(asks)
     }
 
     /// Whether its jobs' queues, or their settings, serve anything out of the order of age.
@@ -118,7 +165,7 @@ impl Workload {
     /// These jobs take no room, and are always short.
     pub fn refusing(mut self, jobs: impl IntoIterator<Item = JobId>) -> Self {
         for job in jobs {
-            self.asks[job] = Ask { driver: None, initial: 0, wanted: 0, ..self.asks[job] };
+            self.asks[job] = self.asks[job].refused();
         }
         self
     }

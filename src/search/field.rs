@@ -1,8 +1,8 @@
 //! The sizings that a search starts from.
 
-use super::criterion::{Criterion, Draft};
-use super::splits::{Sizing, Splits, distance};
+use super::splits::{Splits, distance};
 use crate::container::Container;
+use crate::judge::{Draft, Sizing};
 use crate::model::Mib;
 
 /// Every sizing is tried where one trial of each costs less than this, within these numbers.
@@ -23,8 +23,9 @@ pub struct Field {
 
 impl Field {
     /// `sample` is a draft of about the size of those to be tried. Its sizes are a seed, as far as the splits allow.
-    pub fn of(splits: &Splits<'_>, criterion: &dyn Criterion, sample: &Draft, most: u64) -> Self {
-        let each = criterion.trial_work(sample).unwrap_or(PACKING_WORK_OF_A_JOB * sample.jobs.len() as u64);
+    /// `trial_work` is what one trial of it takes, where trials are played.
+    pub fn of(splits: &Splits<'_>, sample: &Draft, trial_work: Option<u64>, most: u64) -> Self {
+        let each = trial_work.unwrap_or(PACKING_WORK_OF_A_JOB * sample.jobs.len() as u64);
         let affordable = (EVERY_SIZING_WORK / each).clamp(FEWEST_SIZINGS, most);
         let every = splits.every_sizing(splits.scenario.search.afford(affordable) as usize);
         let mut field = Self { is_complete: every.is_some(), sizings: every.unwrap_or_else(|| seeds(splits, sample)) };

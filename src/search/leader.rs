@@ -6,55 +6,54 @@
 
 use rayon::prelude::*;
 
-use super::criterion::Draft;
-use super::driver::{Allowance, Driver};
 use super::field::Field;
-use super::splits::Sizing;
+use super::searcher::{Ration, Searcher};
 use super::value::Value;
+use crate::judge::{Draft, Sizing};
 use crate::model::JobId;
 use crate::packing::Budget;
 
 /// Sizings are tried side by side, in rounds that double up to this. The first rounds change the leader most often.
 const LARGEST_ROUND: usize = 128;
 /// For resizing single jobs: up to 500 of them, at a few trials each.
-const RESIZING: Allowance = Allowance { trials: 4000, most_work: 200_000_000 };
+const RESIZING: Ration = Ration { trials: 4000, most_work: 200_000_000 };
 /// Seeds are raced until so many are left.
 const FINALISTS: usize = 2;
 /// A job is resized by at most this many cores at a time.
 const LARGEST_RESIZING: u32 = 3;
 
 /// Unless it was raced, it has passed in full. `None` if no sizing that was tried passes even at the easiest target.
-pub fn leader(driver: &Driver<'_>, field: &Field) -> Option<Draft> {
-    let search = &driver.scenario.search;
-    if driver.passes_whatever_packs() {
-        return Some(driver.limit.packing.clone());
+pub fn leader(searcher: &Searcher<'_>, field: &Field) -> Option<Draft> {
+    let search = &searcher.scenario.search;
+    if searcher.passes_whatever_packs() {
+        return Some(searcher.limit.packing.clone());
     }
-    let mut leaders = Leaders { driver, drafts: Vec::new() };
+    let mut leaders = Leaders { searcher, drafts: Vec::new() };
 
-    let finalists = (driver.is_dear() && !field.is_complete).then(|| raced(driver, field)).flatten();
+    let finalists = (searcher.is_dear() && !field.is_complete).then(|| raced(searcher, field)).flatten();
     finalists.iter().for_each(|sizings| leaders.try_all(sizings));
     let was_raced = !leaders.drafts.is_empty();
     if !was_raced {
         // The smallest executors nearly always do well, and a high first lead makes the others quick to dismiss.
-        leaders.try_all(&[driver.splits.sizing_by(|_, split| split.cores)]);
+        leaders.try_all(&[searcher.splits.sizing_by(|_, split| split.cores)]);
         leaders.try_all(&field.sizings);
     }
     if !field.is_complete && search.simulates() {
-        leaders.resize_jobs(field, &mut driver.budget(RESIZING));
+        leaders.resize_jobs(field, &mut searcher.budget(RESIZING));
     }
-    leaders.drafts.into_iter().rev().find_map(|draft| if was_raced { Some(draft) } else { driver.confirmed(draft) })
+    leaders.drafts.into_iter().rev().find_map(|draft| if was_raced { Some(draft) } else { searcher.confirmed(draft) })
 }
 
 /// By successive halving, on how far each fills the cluster at the limit's value. The best comes first.
-fn raced(driver: &Driver<'_>, field: &Field) -> Option<Vec<Sizing>> {
-    let (limit, mut sizings, mut trials) = (driver.limit, field.sizings.clone(), 1);
+fn raced(searcher: &Searcher<'_>, field: &Field) -> Option<Vec<Sizing>> {
+    let (limit, mut sizings, mut trials) = (searcher.limit, field.sizings.clone(), 1);
     while sizings.len() > FINALISTS {
         let scored = sizings.into_par_iter().map(|sizing| {
             let draft = Draft::new(
-                driver.splits.allocations(&sizing, driver.objective, limit.value),
+                searcher.splits.allocations(&sizing, searcher.objective, limit.value),
                 limit.packing.nodes.clone(),
             );
-            Some((driver.criterion.fill(&draft, trials)?, sizing))
+            Some((searcher.criterion.fill(&draft, trials)?, sizing))
         });
         let mut scored: Vec<(f64, Sizing)> = scored.collect::<Option<_>>()?;
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -65,9 +64,9 @@ fn raced(driver: &Driver<'_>, field: &Field) -> Option<Vec<Sizing>> {
 }
 
 /// Jobs with equal executors, the largest first, and then each job alone.
-fn groups(driver: &Driver<'_>, sizing: &Sizing) -> Vec<Vec<JobId>> {
-    let (mut jobs, whole) = (driver.scenario.by_name.clone(), driver.scenario.cluster.usable());
-    jobs.retain(|&job| driver.splits.executors[job].len() > 1);
+fn groups(searcher: &Searcher<'_>, sizing: &Sizing) -> Vec<Vec<JobId>> {
+    let (mut jobs, whole) = (searcher.scenario.by_name.clone(), searcher.scenario.cluster.usable());
+    jobs.retain(|&job| searcher.splits.executors[job].len() > 1);
     jobs.sort_by_key(|&job| {
         std::cmp::Reverse((sizing[job].size().dominant_share(whole).to_bits(), sizing[job].size()))
     });
@@ -76,7 +75,7 @@ fn groups(driver: &Driver<'_>, sizing: &Sizing) -> Vec<Vec<JobId>> {
 }
 
 struct Leaders<'a> {
-    driver: &'a Driver<'a>,
+    searcher: &'a Searcher<'a>,
     /// Each better than the one before.
     drafts: Vec<Draft>,
 }
@@ -85,13 +84,13 @@ impl Leaders<'_> {
     /// What the sizing must reach to take the lead.
     fn target(&self, sizing: &Sizing) -> Option<Value> {
         match self.drafts.last() {
-            Some(leader) => self.driver.target_above(sizing, self.driver.value_of(leader)),
-            None => Some(self.driver.easiest()),
+            Some(leader) => self.searcher.target_above(sizing, self.searcher.value_of(leader)),
+            None => Some(self.searcher.easiest()),
         }
     }
 
     fn challenge(&self, sizing: &Sizing, budget: &mut Budget) -> Option<Draft> {
-        self.driver.screened_at(sizing, self.target(sizing)?, budget)
+        self.searcher.screened_at(sizing, self.target(sizing)?, budget)
     }
 
     fn try_all(&mut self, mut sizings: &[Sizing]) {
@@ -105,7 +104,7 @@ impl Leaders<'_> {
                 // All but the first face a new leader.
                 let budget = &mut Budget::unlimited();
                 let draft = if place == 0 { Some(draft) } else { self.challenge(&draft.sizing(), budget) };
-                self.drafts.extend(draft.map(|draft| self.driver.improved(draft, budget)));
+                self.drafts.extend(draft.map(|draft| self.searcher.improved(draft, budget)));
             }
             round = LARGEST_ROUND.min(2 * round);
         }
@@ -113,11 +112,11 @@ impl Leaders<'_> {
 
     /// Changes one group's size at a time, for as long as that lessens the shortfall just above the lead.
     fn resize_jobs(&mut self, field: &Field, budget: &mut Budget) {
-        let splits = &self.driver.splits.executors;
+        let splits = &self.searcher.splits.executors;
         let mut sizing = self.drafts.last().map_or_else(|| field.sizings[0].clone(), Draft::sizing);
         let mut shortfall = self.shortfall(&sizing).0;
         let mut unchanged = 0;
-        let groups = groups(self.driver, &sizing);
+        let groups = groups(self.searcher, &sizing);
         for group in groups.iter().cycle() {
             if unchanged == groups.len() || budget.is_spent() {
                 return;
@@ -139,7 +138,7 @@ impl Leaders<'_> {
                 unchanged = if less < shortfall { 0 } else { unchanged };
                 (sizing, shortfall) = (better, less);
                 if let Some(draft) = (shortfall == 0).then(|| self.challenge(&sizing, budget)).flatten() {
-                    self.drafts.push(self.driver.improved(draft, budget));
+                    self.drafts.push(self.searcher.improved(draft, budget));
                     (shortfall, unchanged) = (self.shortfall(&sizing).0, 0);
                 }
             }
@@ -150,8 +149,8 @@ impl Leaders<'_> {
     fn shortfall(&self, sizing: &Sizing) -> (u64, u64) {
         let budget = &mut Budget::unlimited();
         budget.spend(100 * sizing.len() as u64);
-        let draft = self.target(sizing).and_then(|target| self.driver.drafts(sizing, target).next());
-        let shortfall = draft.and_then(|draft| self.driver.criterion.shortfall(&draft, budget));
+        let draft = self.target(sizing).and_then(|target| self.searcher.drafts(sizing, target).next());
+        let shortfall = draft.and_then(|draft| self.searcher.criterion.shortfall(&draft, budget));
         (shortfall.unwrap_or(u64::MAX), budget.spent())
     }
 }

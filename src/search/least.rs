@@ -7,13 +7,13 @@ use std::collections::VecDeque;
 
 use rayon::prelude::*;
 
-use super::criterion::{Certainty, Criterion, Draft, JUDGING_WORK, at_once};
 use super::field::{Field, MOST_SIZINGS};
-use super::pack::{JobPacker, pack};
-use super::splits::{Sizing, Splits, preference};
+use super::splits::{Splits, preference};
 use crate::container::Cores;
+use crate::judge::at_once::{self, Criterion, JUDGING_WORK, JobPacker, pack};
+use crate::judge::{Depth, Draft, Sizing};
 use crate::model::{NodeCounts, Scenario};
-use crate::packing::{Budget, Depth, Supply};
+use crate::packing::{Budget, Supply, Thoroughness};
 
 /// A quick look tries every sizing where there are no more than this: four jobs of four sizes.
 const MOST_QUICK_SIZINGS: u64 = 256;
@@ -24,20 +24,20 @@ const NEAREST_PACK_WORK: u64 = 500_000_000;
 const MOST_SMALLER_CLUSTERS: usize = 8;
 
 /// On all of the scenario's nodes, after a quick look. A no proves nothing.
-pub fn some_draft(scenario: &Scenario, certainty: Certainty) -> Option<Draft> {
+pub fn some_draft(scenario: &Scenario, depth: Depth) -> Option<Draft> {
     let all = Splits::of(scenario).ok()?;
-    all.usual().iter().chain([&all]).find_map(|splits| on_all_nodes(splits, certainty))
+    all.usual().iter().chain([&all]).find_map(|splits| on_all_nodes(splits, depth))
 }
 
 /// The same, without the sizes that are a last resort.
-pub fn some_usual_draft(scenario: &Scenario, certainty: Certainty) -> Option<Draft> {
+pub fn some_usual_draft(scenario: &Scenario, depth: Depth) -> Option<Draft> {
     let all = Splits::of(scenario).ok()?;
-    on_all_nodes(&all.usual().unwrap_or(all), certainty)
+    on_all_nodes(&all.usual().unwrap_or(all), depth)
 }
 
-fn on_all_nodes(splits: &Splits<'_>, certainty: Certainty) -> Option<Draft> {
-    let criterion = at_once(splits.scenario, Cores::MustFit);
-    Least { splits, criterion: &*criterion }.quickly(&splits.scenario.cluster.node_counts(), certainty)
+fn on_all_nodes(splits: &Splits<'_>, depth: Depth) -> Option<Draft> {
+    let criterion = at_once::criterion(splits.scenario, Cores::MustFit);
+    Least { splits, criterion: &*criterion }.quickly(&splits.scenario.cluster.node_counts(), depth)
 }
 
 #[derive(Clone, Copy)]
@@ -77,36 +77,37 @@ impl Least<'_> {
 
     fn field(&self, nodes: &NodeCounts, most: u64) -> Field {
         let ideal = self.splits.sizing_by(|_, split| preference(self.splits.scenario, split));
-        Field::of(self.splits, self.criterion, &self.draft(&ideal, nodes), most)
+        let sample = self.draft(&ideal, nodes);
+        Field::of(self.splits, &sample, self.criterion.trial_work(&sample), most)
     }
 
-    fn first_of(&self, field: &Field, nodes: &NodeCounts, certainty: Certainty) -> Option<Draft> {
+    fn first_of(&self, field: &Field, nodes: &NodeCounts, depth: Depth) -> Option<Draft> {
         let mut drafts = field.sizings.iter().map(|sizing| self.draft(sizing, nodes));
-        drafts.find_map(|mut draft| self.criterion.is_met_by(&mut draft, certainty).then_some(draft))
+        drafts.find_map(|mut draft| self.criterion.passes(&mut draft, depth, &mut Budget::unlimited()).then_some(draft))
     }
 
-    fn quickly(&self, nodes: &NodeCounts, certainty: Certainty) -> Option<Draft> {
+    fn quickly(&self, nodes: &NodeCounts, depth: Depth) -> Option<Draft> {
         if self.is_ruled_out(nodes) {
             return None;
         }
         let field = self.field(nodes, MOST_QUICK_SIZINGS);
-        self.first_of(&field, nodes, certainty).or_else(|| {
+        self.first_of(&field, nodes, depth).or_else(|| {
             let (scenario, options) =
                 (self.splits.scenario, Some(self.splits).filter(|_| !field.is_complete)?.least_options());
             let budget = &mut Budget::new(scenario.search.afford(QUICK_PACK_WORK));
             let mut packer = JobPacker::new(scenario, &options, Cores::MustFit);
-            let (jobs, packing) = packer.pack(&options, Supply::exactly(nodes), Depth::Quick, budget).found()?;
+            let (jobs, packing) = packer.pack(&options, Supply::exactly(nodes), Thoroughness::Quick, budget).found()?;
             let mut draft = Draft { jobs, nodes: nodes.clone(), packing: Some(packing) };
-            self.criterion.is_met_by(&mut draft, certainty).then_some(draft)
+            self.criterion.passes(&mut draft, depth, &mut Budget::unlimited()).then_some(draft)
         })
     }
 
     /// The search keeps a margin. With nothing else to offer, meeting the confidence is enough.
     fn thoroughly(&self, nodes: &NodeCounts) -> Option<Draft> {
-        self.quickly(nodes, Certainty::Judged).or_else(|| {
+        self.quickly(nodes, Depth::Confirm).or_else(|| {
             let field = self.field(nodes, MOST_SIZINGS);
             let is_wider = field.sizings.len() as u64 > MOST_QUICK_SIZINGS;
-            is_wider.then(|| self.first_of(&field, nodes, Certainty::Judged)).flatten().or_else(|| {
+            is_wider.then(|| self.first_of(&field, nodes, Depth::Confirm)).flatten().or_else(|| {
                 let mut nearest = self.nearest_in(&field, nodes)?;
                 self.criterion.judge(&mut nearest, JUDGING_WORK).passes.then_some(nearest)
             })
@@ -128,7 +129,7 @@ impl Least<'_> {
         drafts.sort_by_key(|(shortfall, _)| *shortfall);
         let budget = &mut Budget::new(scenario.search.afford(NEAREST_PACK_WORK));
         drafts.into_iter().find_map(|(_, draft)| {
-            let packing = pack(scenario, &draft.jobs, nodes, Cores::MustFit, Depth::Quick, budget).found()?;
+            let packing = pack(scenario, &draft.jobs, nodes, Cores::MustFit, Thoroughness::Quick, budget).found()?;
             Some(Draft { packing: Some(packing), ..draft })
         })
     }

@@ -1,10 +1,10 @@
 //! Room that the objective leaves goes to further executors, and then to heaps.
 
-use super::criterion::{Draft, Rigor};
-use super::driver::Driver;
+use super::searcher::Searcher;
 use super::steps::take_steps;
 use super::value::Value;
 use crate::container::{self, Allocation, Container, Cores, Role};
+use crate::judge::{Depth, Draft};
 use crate::model::{Job, Mib, Scenario};
 use crate::packing::Budget;
 
@@ -12,13 +12,13 @@ use crate::packing::Budget;
 const GRAIN: u32 = 1024;
 
 /// Each of the two kinds may spend all of `budget`.
-pub fn hand_out(driver: &Driver<'_>, draft: Draft, rigor: Rigor, budget: &Budget) -> Draft {
-    let Driver { scenario, criterion, .. } = *driver;
-    let draft = take_steps(criterion, draft, rigor, &mut budget.clone(), |job, got| {
+pub fn hand_out(searcher: &Searcher<'_>, draft: Draft, depth: Depth, budget: &Budget) -> Draft {
+    let Searcher { scenario, criterion, .. } = *searcher;
+    let draft = take_steps(criterion, draft, depth, &mut budget.clone(), |job, got| {
         let job = &scenario.jobs[job];
         job.is_below_most(got.cores()).then(|| (Value::share(got.cores(), job), got.with_executors(got.executors + 1)))
     });
-    take_steps(criterion, draft, rigor, &mut budget.clone(), |job, got| {
+    take_steps(criterion, draft, depth, &mut budget.clone(), |job, got| {
         let executor = with_more_heap(scenario, &scenario.jobs[job], &got.executor)?;
         Some((got.executor.heap.scaled(GRAIN, executor.cores), Allocation { executor, ..*got }))
     })

@@ -5,16 +5,16 @@
 //! Quick attempts then go down from the hardest that is left until one packs, and complete searches close the gap.
 //! The limit is proven when a rung packs and the next is refuted.
 
-use super::criterion::Draft;
-use super::pack::JobPacker;
 use super::ranking::Candidate;
 use super::scale::{LONGEST_STRIDE, Scale};
 use super::splits::{Splits, preference};
 use super::value::{Ladder, Value};
 use crate::answer::Objective;
 use crate::container::{self, Allocation, Container, Cores};
-use crate::model::{Job, JobId, PerJob, Turns};
-use crate::packing::{Budget, Certificate, Depth, Packed, Supply};
+use crate::judge::Draft;
+use crate::judge::at_once::JobPacker;
+use crate::model::{Job, JobId, Overlaps, PerJob};
+use crate::packing::{Budget, Certificate, Packed, Supply, Thoroughness};
 
 /// About four seconds, which only the hardest benchmarks use.
 const WORK: u64 = 4_000_000_000;
@@ -41,18 +41,18 @@ impl Limit {
     pub fn of(splits: &Splits<'_>, objective: Objective) -> Packed<Self> {
         let (kept, search) = (undominated(splits, objective), &splits.scenario.search);
         let ladder = Ladder::new(splits.scenario, objective, kept.iter().map(Vec::as_slice));
-        let mut prover = Prover::new(splits, objective, &kept, &ladder);
+        let mut finder = LimitSearch::new(splits, objective, &kept, &ladder);
         let budget = &mut Budget::new(search.afford(WORK));
-        prover.find_a_packing(budget);
+        finder.find_a_packing(budget);
         let guiding = GUIDING_WORK_OF_A_NODE * u64::from(splits.scenario.cluster.node_total());
         budget.lend(if search.simulates() { search.afford(guiding) } else { u64::MAX }, |budget| {
-            prover.close_the_gap(budget)
+            finder.close_the_gap(budget)
         });
-        let Some((value, packing)) = prover.best else {
-            return prover.hopeless.map_or(Packed::Unknown, Packed::No);
+        let Some((value, packing)) = finder.best else {
+            return finder.hopeless.map_or(Packed::Unknown, Packed::No);
         };
-        assert!(objective.beats(prover.refuted, value), "a packing reaches a value that was refuted");
-        let bound = ladder.bisect(value, prover.refuted, |_| true);
+        assert!(objective.beats(finder.refuted, value), "a packing reaches a value that was refuted");
+        let bound = ladder.bisect(value, finder.refuted, |_| true);
         Packed::Yes(Self { objective, value, bound, packing, work: budget.spent() })
     }
 
@@ -61,7 +61,7 @@ impl Limit {
         let scenario = splits.scenario;
         let ladder = Ladder::new(scenario, objective, splits.executors.iter().map(Vec::as_slice));
         let of_heaviest =
-            || Some(Self::of(&Splits::of(&Turns::of(scenario)?.sets[0].scenario).ok()?, objective).found()?.bound);
+            || Some(Self::of(&Splits::of(&Overlaps::of(scenario)?.sets[0].scenario).ok()?, objective).found()?.bound);
         let bound = match objective {
             Objective::Nodes => of_heaviest(),
             Objective::Share => Some(ladder.bisect(ladder.easiest(), ladder.beyond, |_| true)),
@@ -89,7 +89,7 @@ impl Limit {
     }
 }
 
-struct Prover<'a> {
+struct LimitSearch<'a> {
     splits: &'a Splits<'a>,
     objective: Objective,
     kept: &'a PerJob<Vec<Container>>,
@@ -102,7 +102,7 @@ struct Prover<'a> {
     hopeless: Option<Certificate>,
 }
 
-impl<'a> Prover<'a> {
+impl<'a> LimitSearch<'a> {
     fn new(
         splits: &'a Splits<'a>,
         objective: Objective,
@@ -141,9 +141,9 @@ impl<'a> Prover<'a> {
     }
 
     /// Whether the question was settled.
-    fn ask(&mut self, target: Value, depth: Depth, budget: &mut Budget) -> bool {
+    fn ask(&mut self, target: Value, thoroughness: Thoroughness, budget: &mut Budget) -> bool {
         let (scenario, (options, supply)) = (self.splits.scenario, self.question(target));
-        match self.packer.pack(&options, supply, depth, budget) {
+        match self.packer.pack(&options, supply, thoroughness, budget) {
             Packed::Unknown => return false,
             Packed::No(certificate) => {
                 self.refuted = target;
@@ -172,12 +172,12 @@ impl<'a> Prover<'a> {
                 target = self.ladder.between(easiest, open, 1.0 - stride).unwrap_or(easiest);
                 stride = LONGEST_STRIDE.min(stride * 3.0);
             }
-            if !budget.lend(budget.left() / 2, |budget| self.ask(target, Depth::Quick, budget)) {
+            if !budget.lend(budget.left() / 2, |budget| self.ask(target, Thoroughness::Quick, budget)) {
                 open = target;
             }
         }
         if self.best.is_none() && self.hopeless.is_none() {
-            self.ask(easiest, Depth::Complete, budget);
+            self.ask(easiest, Thoroughness::Complete, budget);
         }
     }
 
@@ -191,7 +191,7 @@ impl<'a> Prover<'a> {
             // A rung with easier ones still open leaves them most of the work.
             let is_last = self.ladder.between(self.reached(), target, 0.5).is_none();
             let allowed = if is_last { budget.left() } else { budget.left() / 3 };
-            if !budget.lend(allowed, |budget| self.ask(target, Depth::Complete, budget)) {
+            if !budget.lend(allowed, |budget| self.ask(target, Thoroughness::Complete, budget)) {
                 open = target;
             }
         }
@@ -241,8 +241,8 @@ fn undominated(splits: &Splits<'_>, objective: Objective) -> PerJob<Vec<Containe
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::judge::at_once::Judgement;
     use crate::model::Scenario;
-    use crate::search::criterion::Judgement;
 
     #[test]
     #[should_panic(expected = "beats a proven bound")]

@@ -1,4 +1,6 @@
-//! The one search behind `plan`, `batch`, `compare`, every fix and `--min-nodes`.
+//! The searches: for the splits of a plan, and for the `boundary` at which a scenario begins to pass.
+//!
+//! `nodes` and `growth` put the boundary search to its two main uses. All the rest is the search for splits.
 //!
 //! | word | meaning |
 //! |---|---|
@@ -7,10 +9,10 @@
 //! | value | What is optimised: a share of cores, or a number of nodes |
 //! | target | A value to reach. A sizing and a target give a draft. |
 //! | draft | Executors for every job, and the nodes that they count |
-//! | criterion | What a draft must do: pack, land, or hold on a schedule |
+//! | criterion | What a draft must do: pack or land |
 //! | candidate | A draft, with the criterion's final judgement of it |
 //!
-//! A recommendation is found in these steps, all but the first through one `driver` that knows only the criterion.
+//! A recommendation is found in these steps, all but the first through one `searcher` that knows only the criterion.
 //!
 //! 1. `limit` proves the best value that any packing reaches, which bounds all the rest.
 //! 2. `field` lists the sizings to try: all of them where that is affordable, and else a few kinds.
@@ -25,35 +27,31 @@
 //!
 //! On a schedule there is no packing to bound the search, so `schedule` takes the same field and steps its own way.
 
-mod criterion;
-mod driver;
+mod boundary;
 mod field;
 mod growth;
 mod leader;
 mod least;
 mod leftovers;
 mod limit;
-mod pack;
+mod nodes;
 mod ranking;
 mod recommend;
-mod refused;
 mod scale;
 mod schedule;
-mod smallest;
+mod searcher;
 mod splits;
 pub mod steering;
 mod steps;
 mod value;
 
-pub use criterion::{Certainty, Draft, Examiner, JUDGING_WORK, Judgement, Lands, Packs, at_once, realised};
-pub use growth::{landing_after_a_loss, room_to_grow};
+pub use boundary::Boundary;
+pub use growth::{MOST_GROWTH, grown_by, headroom, landing_after_a_loss, lasts_until, room_for_each};
 pub use least::{some_draft, some_usual_draft};
 pub use leftovers::proportion_of_node;
 pub use limit::Limit;
+pub use nodes::{MOST_TIMES_APART, fewest_in, fewest_nodes, most_useful, steps_past};
 pub use ranking::Candidate;
 pub use recommend::{Failure, Found, Progress, STAGES, on_fewest_nodes, recommend};
-pub use refused::{Bar, Refused, refused_today};
-pub use scale::{Integers, Scale};
-pub use schedule::{Tuner, fewest_possible, first_choices, for_sizing, least_mean_nodes, most_useful, running_parts};
-pub use smallest::{smallest, smallest_near};
+pub use schedule::{Tuner, fewest_possible, first_choices, for_sizing, least_mean_nodes, running_parts};
 pub use splits::{Splits, least_heap};

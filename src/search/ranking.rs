@@ -6,18 +6,19 @@ use std::cmp::{Ordering, Reverse};
 
 use rayon::prelude::*;
 
-use super::criterion::{Draft, JUDGING_WORK, Judgement, Rigor};
-use super::driver::{Allowance, Driver};
 use super::field::{Field, MOST_SIZINGS};
 use super::leader::leader;
 use super::leftovers::hand_out;
 use super::recommend::Progress;
-use super::splits::{Sizing, distance, preference};
+use super::searcher::{Ration, Searcher};
+use super::splits::{distance, preference};
 use super::steps::take_steps;
 use super::value::Value;
 use crate::answer::Loss;
 use crate::container::Allocation;
 use crate::container::Container;
+use crate::judge::at_once::{JUDGING_WORK, Judgement};
+use crate::judge::{Depth, Draft, Sizing};
 use crate::model::PerJob;
 use crate::model::Scenario;
 use crate::packing::Budget;
@@ -27,14 +28,14 @@ const ROUND: usize = 16;
 /// Up to this many nodes, every step runs to its end: trials are cheap, and one executor is a large part of a job.
 const FEW_NODES: u32 = 16;
 /// For moving the leader's jobs toward the ideal, and for each kind of leftover: about a hundred screenings.
-const TOWARD_IDEAL: Allowance = Allowance { trials: 1500, most_work: 250_000_000 };
-const LEFTOVERS: Allowance = Allowance { trials: 1000, most_work: 120_000_000 };
+const TOWARD_IDEAL: Ration = Ration { trials: 1500, most_work: 250_000_000 };
+const LEFTOVERS: Ration = Ration { trials: 1000, most_work: 120_000_000 };
 /// One takes about so many trials to find and to measure. Where that is dear, fewer are listed.
 const RUNNER_UP_TRIALS: u64 = 50;
 const RUNNERS_UP_WORK: u64 = 300_000_000;
 const FEWEST_RUNNERS_UP: usize = 2;
 /// A runner-up is only shown, so it gets its leftovers in full only on a small cluster.
-const RUNNER_UP_LEFTOVERS: Allowance = Allowance { trials: 3000, most_work: 15_000_000 };
+const RUNNER_UP_LEFTOVERS: Ration = Ration { trials: 3000, most_work: 15_000_000 };
 pub const RUNNER_UP_JUDGING_WORK: u64 = 40_000_000;
 /// Times that a draft is tightened when the judgement disagrees with the search.
 const ROUNDS: u32 = 4;
@@ -49,14 +50,14 @@ pub struct Candidate {
     pub is_limit: bool,
 }
 
-impl Driver<'_> {
+impl Searcher<'_> {
     pub fn judged(&self, mut draft: Draft, work: u64) -> Candidate {
         let judgement = self.criterion.judge(&mut draft, work);
         Candidate { value: self.value_of(&draft), draft, judgement, loss: None, is_limit: false }
     }
 
-    fn budget_unless_small(&self, allowance: Allowance) -> Budget {
-        if self.scenario.cluster.node_total() <= FEW_NODES { Budget::unlimited() } else { self.budget(allowance) }
+    fn budget_unless_small(&self, ration: Ration) -> Budget {
+        if self.scenario.cluster.node_total() <= FEW_NODES { Budget::unlimited() } else { self.budget(ration) }
     }
 
     /// The order of recommendation, among drafts that are within the tolerance.
@@ -89,39 +90,40 @@ pub enum Tolerance {
 /// The recommendation, then up to so many runners-up. `None` if nothing passes. With a `known` draft that
 /// passes, no other leader is looked for.
 pub fn ranked(
-    driver: &Driver<'_>,
+    searcher: &Searcher<'_>,
     known: Option<Draft>,
     tolerance: Tolerance,
     runners_up: usize,
     progress: Progress<'_>,
 ) -> Option<Vec<Candidate>> {
-    let field = Field::of(driver.splits, driver.criterion, &driver.limit.packing, MOST_SIZINGS);
+    let sample = &searcher.limit.packing;
+    let field = Field::of(searcher.splits, sample, searcher.criterion.trial_work(sample), MOST_SIZINGS);
     progress("searching for sizes that land");
-    let leader = known.or_else(|| leader(driver, &field))?;
+    let leader = known.or_else(|| leader(searcher, &field))?;
     let threshold = match tolerance {
-        Tolerance::AsStated => driver.objective.within(driver.scenario, driver.value_of(&leader)),
-        Tolerance::Any => driver.easiest(),
+        Tolerance::AsStated => searcher.objective.within(searcher.scenario, searcher.value_of(&leader)),
+        Tolerance::Any => searcher.easiest(),
     };
     progress("moving toward the ideal executor");
     let mut ranking =
-        Ranking { driver, untried: &field.sizings, threshold, drafts: vec![leader.clone()], leader, confirmed: None };
+        Ranking { searcher, untried: &field.sizings, threshold, drafts: vec![leader.clone()], leader, confirmed: None };
     ranking.find_finalists(field.is_complete);
     progress("handing out leftovers");
     let in_full = |draft: &Draft| {
         if ranking.confirmed.as_ref() == Some(&draft.jobs) {
             Some(draft.clone())
         } else {
-            driver.confirmed(draft.clone())
+            searcher.confirmed(draft.clone())
         }
     };
-    let first = ranking.drafts.iter().filter_map(in_full).find_map(|draft| recommended(driver, draft))?;
+    let first = ranking.drafts.iter().filter_map(in_full).find_map(|draft| recommended(searcher, draft))?;
     progress("measuring the runners-up");
     let rest = if runners_up > 0 { ranking.runners_up(&field, &first, runners_up) } else { Vec::new() };
     Some([first].into_iter().chain(rest).collect())
 }
 
 struct Ranking<'a> {
-    driver: &'a Driver<'a>,
+    searcher: &'a Searcher<'a>,
     leader: Draft,
     /// The worst value that is within the tolerance.
     threshold: Value,
@@ -135,13 +137,13 @@ struct Ranking<'a> {
 
 impl Ranking<'_> {
     fn falls_short(&self, value: Value) -> bool {
-        self.driver.objective.beats(self.threshold, value)
+        self.searcher.objective.beats(self.threshold, value)
     }
 
     fn add(&mut self, found: Vec<Draft>) {
         let mut all = [std::mem::take(&mut self.drafts), found].concat();
-        let falls_short = |draft: &Draft| self.falls_short(self.driver.value_of(draft));
-        all.sort_by(|a, b| falls_short(a).cmp(&falls_short(b)).then_with(|| self.driver.order(a, b)));
+        let falls_short = |draft: &Draft| self.falls_short(self.searcher.value_of(draft));
+        all.sort_by(|a, b| falls_short(a).cmp(&falls_short(b)).then_with(|| self.searcher.order(a, b)));
         for draft in all {
             if self.drafts.iter().all(|earlier| earlier.sizing() != draft.sizing()) {
                 self.drafts.push(draft);
@@ -150,18 +152,18 @@ impl Ranking<'_> {
     }
 
     fn find_finalists(&mut self, field_is_complete: bool) {
-        let (driver, scenario) = (self.driver, self.driver.scenario);
+        let (searcher, scenario) = (self.searcher, self.searcher.scenario);
         if !field_is_complete {
             // Where the ideal itself is within the tolerance, there is nothing to move toward.
-            if driver.scenario.search.simulates() {
+            if searcher.scenario.search.simulates() {
                 self.try_next_round();
                 self.confirm_the_first();
             }
-            let least = distance(scenario, &driver.splits.sizing_by(|_, split| preference(scenario, split)));
+            let least = distance(scenario, &searcher.splits.sizing_by(|_, split| preference(scenario, split)));
             if distance(scenario, &self.drafts[0].sizing()) > least {
                 self.add(self.leader_toward_ideal().into_iter().collect());
             }
-            if driver.only_wants_the_limit() {
+            if searcher.only_wants_the_limit() {
                 return;
             }
         }
@@ -180,8 +182,8 @@ impl Ranking<'_> {
     /// A few trials can flatter a draft, so it keeps its place only with the value at which it passes in full.
     fn confirm_the_first(&mut self) {
         while self.drafts[0].sizing() != self.leader.sizing() && self.confirmed.as_ref() != Some(&self.drafts[0].jobs) {
-            let confirmed = self.driver.confirmed(self.drafts.remove(0));
-            let is_within = |draft: &&Draft| !self.falls_short(self.driver.value_of(draft));
+            let confirmed = self.searcher.confirmed(self.drafts.remove(0));
+            let is_within = |draft: &&Draft| !self.falls_short(self.searcher.value_of(draft));
             self.confirmed = confirmed.as_ref().filter(is_within).map(|draft| draft.jobs.clone());
             self.add(Vec::from_iter(confirmed));
         }
@@ -189,14 +191,14 @@ impl Ranking<'_> {
 
     /// Of sizings at one distance from the ideal.
     fn try_next_round(&mut self) {
-        let driver = self.driver;
-        let mut levels = self.untried.chunk_by(|a, b| distance(driver.scenario, a) == distance(driver.scenario, b));
+        let searcher = self.searcher;
+        let mut levels = self.untried.chunk_by(|a, b| distance(searcher.scenario, a) == distance(searcher.scenario, b));
         let round;
         (round, self.untried) = self.untried.split_at(levels.next().map_or(0, |level| level.len().min(ROUND)));
 
-        let best = |sizing: &Sizing| driver.best_from(sizing, self.threshold);
+        let best = |sizing: &Sizing| searcher.best_from(sizing, self.threshold);
         // Starting threads costs more than packing a few small cases.
-        self.add(match driver.scenario.search.simulates() {
+        self.add(match searcher.scenario.search.simulates() {
             true => round.par_iter().filter_map(best).collect(),
             false => round.iter().filter_map(best).collect(),
         });
@@ -204,28 +206,29 @@ impl Ranking<'_> {
 
     /// Moves the leader's jobs toward the ideal, those whose executors stay smallest first.
     fn leader_toward_ideal(&self) -> Option<Draft> {
-        let (driver, scenario) = (self.driver, self.driver.scenario);
-        let budget = &mut driver.budget(TOWARD_IDEAL);
-        let has_no_slack = self.threshold == driver.value_of(&self.leader);
+        let (searcher, scenario) = (self.searcher, self.searcher.scenario);
+        let budget = &mut searcher.budget(TOWARD_IDEAL);
+        let has_no_slack = self.threshold == searcher.value_of(&self.leader);
         let start = match has_no_slack {
             true => self.leader.clone(),
-            false => driver.screened_at(&self.leader.sizing(), self.threshold, budget)?,
+            false => searcher.screened_at(&self.leader.sizing(), self.threshold, budget)?,
         };
         let whole = scenario.cluster.usable();
-        let draft = take_steps(driver.criterion, start, Rigor::FULL, budget, |job, got| {
+        let draft = take_steps(searcher.criterion, start, Depth::Probe, budget, |job, got| {
             let distance = |split: &Container| preference(scenario, split).0;
-            let nearer = driver.splits.executors[job].iter().filter(|split| distance(split) < distance(&got.executor));
+            let nearer =
+                searcher.splits.executors[job].iter().filter(|split| distance(split) < distance(&got.executor));
             let &executor = nearer.min_by_key(|split| split.cores.abs_diff(got.executor.cores))?;
             let bulk = executor.size().dominant_share(whole).to_bits();
-            Some((bulk, driver.splits.allocation(job, executor, driver.objective, self.threshold)))
+            Some((bulk, searcher.splits.allocation(job, executor, searcher.objective, self.threshold)))
         });
-        Some(if has_no_slack { draft } else { driver.improved(draft, &mut Budget::unlimited()) })
+        Some(if has_no_slack { draft } else { searcher.improved(draft, &mut Budget::unlimited()) })
     }
 
     fn runners_up(mut self, field: &Field, first: &Candidate, wanted: usize) -> Vec<Candidate> {
-        let driver = self.driver;
-        let affordable = |each| driver.scenario.search.afford(RUNNERS_UP_WORK) / (RUNNER_UP_TRIALS * each);
-        let wanted = driver
+        let searcher = self.searcher;
+        let affordable = |each| searcher.scenario.search.afford(RUNNERS_UP_WORK) / (RUNNER_UP_TRIALS * each);
+        let wanted = searcher
             .criterion
             .trial_work(&first.draft)
             .map_or(wanted, |each| wanted.min(FEWEST_RUNNERS_UP.max(affordable(each) as usize)));
@@ -233,12 +236,12 @@ impl Ranking<'_> {
             self.try_next_round();
         }
         // The ideal sizing is listed even where it falls short: it is what a reader would have tried.
-        let ideal = driver.splits.sizing_by(|_, split| preference(driver.scenario, split));
+        let ideal = searcher.splits.sizing_by(|_, split| preference(searcher.scenario, split));
         let is_new = |sizing: &&Sizing| self.drafts.iter().all(|draft| draft.sizing() != **sizing);
         let lacking = (wanted + 1).saturating_sub(self.drafts.len()).max((wanted > 1 && is_new(&&ideal)).into());
         let others: Vec<&Sizing> = field.sizings.iter().filter(is_new).take(lacking).collect();
 
-        self.add(others.par_iter().filter_map(|sizing| driver.best_from(sizing, driver.easiest())).collect());
+        self.add(others.par_iter().filter_map(|sizing| searcher.best_from(sizing, searcher.easiest())).collect());
 
         let mut drafts = std::mem::take(&mut self.drafts);
         drafts.retain(|draft| {
@@ -247,25 +250,25 @@ impl Ranking<'_> {
         // The leader and the ideal keep their places when the list is cut.
         drafts.sort_by_key(|draft| draft.jobs != self.leader.jobs && draft.sizing() != ideal);
         drafts.truncate(wanted);
-        let budget = driver.budget(RUNNER_UP_LEFTOVERS);
-        let judged = |draft| driver.judged(hand_out(driver, draft, Rigor::SCREEN, &budget), RUNNER_UP_JUDGING_WORK);
+        let budget = searcher.budget(RUNNER_UP_LEFTOVERS);
+        let judged = |draft| searcher.judged(hand_out(searcher, draft, Depth::Screen, &budget), RUNNER_UP_JUDGING_WORK);
         let mut rest: Vec<Candidate> = drafts.into_par_iter().map(judged).collect();
         let is_out = |other: &Candidate| !other.judgement.passes || self.falls_short(other.value);
-        rest.sort_by(|a, b| is_out(a).cmp(&is_out(b)).then_with(|| driver.order(&a.draft, &b.draft)));
+        rest.sort_by(|a, b| is_out(a).cmp(&is_out(b)).then_with(|| searcher.order(&a.draft, &b.draft)));
         rest.into_iter().map(|other| Candidate { loss: Some(self.loss(&other, first)), ..other }).collect()
     }
 
     fn loss(&self, other: &Candidate, first: &Candidate) -> Loss {
-        let Driver { scenario, objective, .. } = *self.driver;
+        let Searcher { scenario, objective, .. } = *self.searcher;
         let farther =
             distance(scenario, &other.draft.sizing()).saturating_sub(distance(scenario, &first.draft.sizing()));
         let excess = excess_cores(scenario, &other.draft).saturating_sub(excess_cores(scenario, &first.draft));
         if !other.judgement.passes {
             failed(scenario)
         } else if self.falls_short(other.value) {
-            let best = self.driver.value_of(&self.leader).as_f64();
+            let best = self.searcher.value_of(&self.leader).as_f64();
             Loss::OutsideTolerance { objective, tolerance: scenario.search.tolerance, best }
-        } else if self.driver.order(&other.draft, &first.draft).is_lt() {
+        } else if self.searcher.order(&other.draft, &first.draft).is_lt() {
             Loss::Marginal
         } else if farther > 0 {
             Loss::FartherFromIdeal { by: farther, ideal: scenario.search.ideal_executor_cores }
@@ -290,16 +293,17 @@ pub fn failed(scenario: &Scenario) -> Loss {
 }
 
 /// The draft with its leftovers, once the judgement passes that.
-fn recommended(driver: &Driver<'_>, mut draft: Draft) -> Option<Candidate> {
-    let budget = driver.budget_unless_small(LEFTOVERS);
+fn recommended(searcher: &Searcher<'_>, mut draft: Draft) -> Option<Candidate> {
+    let budget = searcher.budget_unless_small(LEFTOVERS);
     for round in 0..ROUNDS {
-        let driver = Driver { rigor: Rigor { round, ..driver.rigor }, ..*driver };
-        if round > 0 && !driver.criterion.passes(&mut draft, driver.rigor.in_full(), &mut Budget::unlimited()) {
-            draft = driver.confirmed_below(&draft)?;
+        let criterion = searcher.criterion.in_round(round);
+        let searcher = Searcher { criterion: &*criterion, ..*searcher };
+        if round > 0 && !searcher.criterion.passes(&mut draft, Depth::Probe, &mut Budget::unlimited()) {
+            draft = searcher.confirmed_below(&draft)?;
         }
         // Where trials are dear, leftovers that have failed the judgement once are not worth another try.
-        let budget = if round > 0 && driver.is_dear() { Budget::new(0) } else { budget.clone() };
-        let candidate = driver.judged(hand_out(&driver, draft.clone(), driver.rigor.in_full(), &budget), JUDGING_WORK);
+        let budget = if round > 0 && searcher.is_dear() { Budget::new(0) } else { budget.clone() };
+        let candidate = searcher.judged(hand_out(&searcher, draft.clone(), Depth::Probe, &budget), JUDGING_WORK);
         if candidate.judgement.passes {
             return Some(candidate);
         }

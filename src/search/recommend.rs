@@ -2,17 +2,17 @@
 
 use std::cell::OnceCell;
 
-use super::criterion::{Criterion, Draft, JUDGING_WORK, at_once};
-use super::driver::Driver;
 use super::least::Least;
 use super::limit::Limit;
 use super::ranking::{Candidate, RUNNER_UP_JUDGING_WORK, Tolerance, failed, ranked};
-use super::refused::{Refused, refused_today};
+use super::searcher::Searcher;
 use super::splits::Splits;
 use super::steering::{self, Steered, Steering};
 use super::value::full_share;
 use crate::answer::{Loss, Objective};
 use crate::container::{Allocation, Cores};
+use crate::judge::at_once::{self, Criterion, JUDGING_WORK};
+use crate::judge::{Draft, Refused, refused_today};
 use crate::model::{Job, Resources, Scenario};
 use crate::packing::{Certificate, Packed};
 
@@ -65,7 +65,7 @@ pub fn recommend(scenario: &Scenario, listed: usize, progress: Progress<'_>) -> 
     progress("proving the limit");
     let found = match Splits::of(scenario) {
         Ok(all) => {
-            let criterion = at_once(scenario, Cores::MustFit);
+            let criterion = at_once::criterion(scenario, Cores::MustFit);
             let planner = Planner::new(&all, &*criterion, listed);
             let found = planner.search(progress);
             planner.steered(&found).unwrap_or(found)
@@ -82,16 +82,17 @@ pub fn on_fewest_nodes(scenario: &Scenario) -> Found {
     let steered = found.steering.as_ref().map(|steering| steering.applied(scenario));
     let scenario = steered.as_ref().unwrap_or(scenario);
     let (Some(limit), None, Ok(all)) = (&found.limit, &found.failure, Splits::of(scenario)) else { return found };
-    let (first, criterion) = (&mut found.candidates[0], at_once(scenario, Cores::MustFit));
+    let (first, criterion) = (&mut found.candidates[0], at_once::criterion(scenario, Cores::MustFit));
     let splits = all.usual().filter(|usual| usual.allows(&first.draft.jobs)).unwrap_or(all);
-    let (driver, least) = (Driver::new(&splits, &*criterion, limit), Least { splits: &splits, criterion: &*criterion });
+    let (searcher, least) =
+        (Searcher::new(&splits, &*criterion, limit), Least { splits: &splits, criterion: &*criterion });
     let pool = scenario.cluster.main_pool();
     // Each pass takes at least one node away.
     while first.draft.nodes.total() > limit.bound.count()
         && let Some(fewer) = first.draft.nodes[pool].checked_sub(1)
         && let Some(draft) = least.on_these_or_fewer(&first.draft.nodes.with(pool, fewer))
     {
-        *first = driver.judged(draft, JUDGING_WORK);
+        *first = searcher.judged(draft, JUDGING_WORK);
     }
     found
 }
@@ -138,15 +139,15 @@ impl<'a> Planner<'a> {
                 _ => return Found::nothing(Failure::Undecided),
             };
             if let Some(draft) = (Least { splits, criterion: self.criterion }).on_these_or_fewer(&nodes) {
-                let first = Driver::new(splits, self.criterion, limit).judged(draft, JUDGING_WORK);
+                let first = Searcher::new(splits, self.criterion, limit).judged(draft, JUDGING_WORK);
                 return self.found(limit, vec![first], None);
             }
         }
         let limit = easiest.expect("the first choice of sizes was tried");
-        let driver = Driver::new(self.all, self.criterion, limit);
+        let searcher = Searcher::new(self.all, self.criterion, limit);
         let nearest = Least { splits: self.all, criterion: self.criterion }.nearest(&nodes);
         let nearest = nearest
-            .map(|draft| Candidate { loss: Some(failed(driver.scenario)), ..driver.judged(draft, JUDGING_WORK) });
+            .map(|draft| Candidate { loss: Some(failed(searcher.scenario)), ..searcher.judged(draft, JUDGING_WORK) });
         self.found(limit, nearest.into_iter().collect(), Some(Failure::DoesNotPass))
     }
 
@@ -163,7 +164,7 @@ impl<'a> Planner<'a> {
             && self.criterion.counts_all_together();
         let own = if needs_own { Some(Limit::of(splits, limit.objective).found()?) } else { None };
         ranked(
-            &Driver::new(splits, self.criterion, own.as_ref().unwrap_or(limit)),
+            &Searcher::new(splits, self.criterion, own.as_ref().unwrap_or(limit)),
             None,
             tolerance,
             self.listed - 1,
@@ -181,8 +182,8 @@ impl<'a> Planner<'a> {
         // Every job at its most on some nodes beats any share.
         for limit in self.limits().filter_map(|limit| if let Packed::Yes(limit) = limit { Some(limit) } else { None }) {
             let rival = first.filter(|_| limit.objective == plain.objective);
-            let driver = Driver::new(usual.as_ref().unwrap_or(self.all), self.criterion, limit);
-            let found = steering::best(&driver, &levers, rival.filter(|_| !is_last_resort).map(|first| &first.draft))
+            let searcher = Searcher::new(usual.as_ref().unwrap_or(self.all), self.criterion, limit);
+            let found = steering::best(&searcher, &levers, rival.filter(|_| !is_last_resort).map(|first| &first.draft))
                 .and_then(|best| self.under(best, limit));
             let is_better = |found: &Found| {
                 rival.is_none_or(|rival| {
@@ -200,12 +201,12 @@ impl<'a> Planner<'a> {
     /// The recommendation and its runners-up, from a steered leader.
     fn under(&self, Steered { draft, steering }: Steered, limit: &Limit) -> Option<Found> {
         let scenario = steering.applied(self.all.scenario);
-        let (all, criterion) = (Splits::of(&scenario).ok()?, at_once(&scenario, Cores::MustFit));
+        let (all, criterion) = (Splits::of(&scenario).ok()?, at_once::criterion(&scenario, Cores::MustFit));
         let usual = all.usual().filter(|usual| usual.allows(&draft.jobs));
         // The leader's sizes and its mix of pools are the better guide now.
         let guide = Limit { packing: draft.clone(), ..limit.clone() };
-        let driver = Driver::new(usual.as_ref().unwrap_or(&all), &*criterion, &guide);
-        let candidates = ranked(&driver, Some(draft), Tolerance::AsStated, self.listed - 1, &|_| {})?;
+        let searcher = Searcher::new(usual.as_ref().unwrap_or(&all), &*criterion, &guide);
+        let candidates = ranked(&searcher, Some(draft), Tolerance::AsStated, self.listed - 1, &|_| {})?;
         Some(Found {
             steering: Some(steering).filter(|steering| steering.steers(self.all.scenario)),
             ..Planner::new(&all, &*criterion, self.listed).found(limit, candidates, None)
@@ -220,7 +221,7 @@ impl<'a> Planner<'a> {
             equal.is_limit = true;
         } else if self.listed > 1 || candidates.is_empty() {
             let own =
-                Driver::new(self.all, self.criterion, &limit).judged(limit.packing.clone(), RUNNER_UP_JUDGING_WORK);
+                Searcher::new(self.all, self.criterion, &limit).judged(limit.packing.clone(), RUNNER_UP_JUDGING_WORK);
             let loss = match own.judgement.passes {
                 false => failed(scenario),
                 true if self.all.usual().is_none_or(|usual| usual.allows(&own.draft.jobs)) => Loss::Marginal,
@@ -246,7 +247,7 @@ fn kept_as_today(scenario: &Scenario) -> Option<Found> {
     let is_usable = scenario.jobs.iter().any(Job::states_today)
         && scenario.jobs.iter().zip(&draft.jobs).all(meets_wishes)
         && refused_today(scenario).is_empty();
-    let criterion = at_once(scenario, Cores::AsScheduled);
+    let criterion = at_once::criterion(scenario, Cores::AsScheduled);
     if !is_usable || !criterion.has_room_for(&draft) {
         return None;
     }

@@ -73,21 +73,6 @@ pub trait Scale {
 /// Whole numbers, in either direction.
 pub struct Integers;
 
-impl Integers {
-    /// The least number above `bad`, up to `most`, that passes. It is probably not far.
-    pub fn least_above(&self, mut bad: u64, most: u64, mut passes: impl FnMut(u64) -> bool) -> Option<u64> {
-        let mut stride = 1;
-        while bad < most {
-            let point = most.min(bad + stride);
-            if passes(point) {
-                return Some(self.bisect(point, bad, passes));
-            }
-            (bad, stride) = (point, stride * 4);
-        }
-        None
-    }
-}
-
 impl Scale for Integers {
     type Point = u64;
 
@@ -107,9 +92,8 @@ mod tests {
         for edge in 0..300 {
             assert_eq!(Integers.bisect(0, 300, |point| point <= edge), edge);
             assert_eq!(Integers.furthest_before(0, 300, |point| point <= edge), Some(edge));
-            assert_eq!(Integers.least_above(0, 300, |point| point > edge), Some(edge + 1));
             assert!(Integers.any_before(0, 300, |point| point <= edge).is_some_and(|point| point <= edge));
         }
-        assert_eq!([Integers.furthest_before(0, 9, |_| false), Integers.least_above(0, 9, |_| false)], [None; 2]);
+        assert_eq!(Integers.furthest_before(0, 9, |_| false), None);
     }
 }

@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 
 use rayon::prelude::*;
 
-use super::refused::{Bar, Refused, bar_from_spares, bar_to};
 use super::value::Value;
 use crate::answer::Objective;
 use crate::container::{self, Allocation, Container, Cores, MIN_HEAP, Refusal, Role, Slip};
+use crate::judge::{Bar, Refused, Sizing, bar_from_spares, bar_to};
 use crate::model::{Job, JobId, Mib, PerJob, Pool, Resources, Scenario};
 
 /// Under `auto`, executors with fewer cores are a last resort: they share little, and each pays for a JVM.
@@ -16,8 +16,6 @@ const LEAST_USUAL_CORES: u32 = 3;
 const MOST_AUTO_CORES: u32 = 6;
 /// Fewer jobs than this are quicker to size than to hand to other threads.
 const JOBS_PER_THREAD: usize = 256;
-
-pub type Sizing = PerJob<Container>;
 
 #[derive(Clone)]
 pub struct Splits<'a> {
@@ -37,7 +35,7 @@ impl<'a> Splits<'a> {
         };
         let drivers = scenario.jobs.map(|job| container::driver(scenario, job));
         let mut refused = Vec::new();
-        for (&job, splits) in jobs.iter().zip(&found) {
+        for (&job, splits) in jobs.iter().zip(&found).filter(|&(&job, _)| scenario.jobs[job].is_sized_by_settings()) {
             let of_executors = splits.as_ref().map_or_else(
                 |bar| Some(bar.clone()),
                 |splits| bar_from_spares(scenario, job, Role::Executor, splits, Cores::MustFit),
@@ -212,6 +210,10 @@ fn splits_of(scenario: &Scenario, id: JobId) -> Result<Vec<Container>, Bar> {
         bar_to(scenario, id, Role::Executor, executor, Cores::MustFit)
             .or(is_above_max.then_some(Bar::AboveMaxHeap(*executor)))
     };
+    if !job.is_sized_by_settings() {
+        // Its runs have their own containers, so there is nothing to choose.
+        return Ok(vec![Allocation::today(scenario, job).executor]);
+    }
     if job.pinned {
         let slip = container::slips(scenario, job).next().map(Bar::Slip);
         return slip.or_else(|| bar(&executor(today))).map_or_else(|| Ok(vec![executor(today)]), Err);

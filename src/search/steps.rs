@@ -3,9 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::criterion::{Criterion, Draft, Rigor};
 use super::scale::{Integers, Scale};
 use crate::container::{Allocation, total_size};
+use crate::judge::at_once::Criterion;
+use crate::judge::{Depth, Draft};
 use crate::model::{JobId, PerJob};
 use crate::packing::Budget;
 
@@ -13,11 +14,11 @@ use crate::packing::Budget;
 const SHRINKAGE: usize = 4;
 
 /// `next` gives a job's next step, with its place in the queue: the lowest goes first. A job stops at its first step
-/// that fails. Steps are tried in batches that double while they pass. `start` must have passed at this rigor.
+/// that fails. Steps are tried in batches that double while they pass. `start` must have passed at this depth.
 pub fn take_steps<K: Ord>(
     criterion: &dyn Criterion,
     start: Draft,
-    rigor: Rigor,
+    depth: Depth,
     budget: &mut Budget,
     next: impl Fn(JobId, &Allocation) -> Option<(K, Allocation)>,
 ) -> Draft {
@@ -31,7 +32,7 @@ pub fn take_steps<K: Ord>(
         budget.spend(100 * (steps + stopped.len()) as u64);
         if steps == 0 {
             break;
-        } else if criterion.passes(&mut draft, rigor.screening(), budget) {
+        } else if criterion.passes(&mut draft, Depth::Screen, budget) {
             screened.push(draft);
             batch = 2 * steps;
         } else {
@@ -41,7 +42,7 @@ pub fn take_steps<K: Ord>(
     }
     let (is_dear, end) = (budget.is_spent(), screened.len() as u64);
     let mut is_good =
-        |index: u64| index == 0 || !rigor.is_full || criterion.confirms(&screened[index as usize], rigor, budget);
+        |index: u64| index == 0 || depth == Depth::Screen || criterion.passes_probe(&screened[index as usize], budget);
     let index = match is_dear {
         true => std::iter::successors(Some(end - 1), |index| Some(index / 2)).find(|&index| is_good(index)),
         false => Integers.furthest_before(0, end, is_good),

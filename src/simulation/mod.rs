@@ -5,9 +5,12 @@
 
 pub mod at_once;
 mod engine;
+mod meter;
 pub mod over_time;
 
-pub use engine::{Detail, Engine, Event, Ordering};
+pub use engine::{Detail, Engine, Event, ServiceOrder};
+pub use meter::Charges;
+use meter::Meter;
 
 /// The least of the sorted values that this fraction of them do not exceed.
 pub fn quantile<T>(sorted: &[T], fraction: f64) -> &T {

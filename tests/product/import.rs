@@ -7,8 +7,12 @@ pub fn imported(desk: &Desk, arguments: &str) -> (Value, String) {
     let ran = desk.run(&format!("import {arguments}"));
     assert_eq!(ran.status, 0, "{}", ran.err);
     assert!(!ran.out.contains("hunter2") && !ran.err.contains("hunter2"));
-    scenario(&ran.out);
-    (json!(ran.out.parse::<toml::Table>().unwrap()), ran.err)
+    let table = ran.out.parse::<toml::Table>().unwrap();
+    match table.get("trace").and_then(toml::Value::as_str) {
+        Some(path) => drop(sparkfit::Scenario::with_runs("s.toml", &ran.out, path, desk.read(path).as_bytes()).unwrap()),
+        None => drop(scenario(&ran.out)),
+    }
+    (json!(table), ran.err)
 }
 
 fn properties(pairs: &[(&str, &str)]) -> String {

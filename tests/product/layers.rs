@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::support::*;
 
 /// From the lowest. Those before `words` are the core, which makes no sentence.
-const LAYERS: [&str; 15] = [
+const LAYERS: [&str; 18] = [
     "model",
     "container",
     "placement",
@@ -13,7 +13,10 @@ const LAYERS: [&str; 15] = [
     "scheduler",
     "simulation",
     "answer",
+    "judge",
     "search",
+    "cost",
+    "remedy",
     "question",
     "words",
     "input",

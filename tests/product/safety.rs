@@ -31,14 +31,30 @@ fn a_file_that_was_edited_since_is_neither_replaced_nor_removed() {
 }
 
 #[test]
-fn a_folder_of_the_first_release_is_still_ours() {
-    let desk = Desk::with(&[
-        ("out/report.html", "old"),
-        ("out/check.json", "old"),
-        ("out/.sparkfit-files", "check.json\nreport.html\n"),
-    ]);
-    assert_eq!(desk.run(PLAN).status, 0);
-    assert!(desk.read("out/report.html") != "old" && !desk.path("out/check.json").exists());
+fn a_named_file_is_replaced_only_if_it_is_empty_or_ours_and_unchanged() {
+    let timed = format!("{TEXTBOOK_NODES}[[jobs]]\nschedule = '@daily'\nduration = '1h'\ntotal_cores = 8\n");
+    for command in [format!("{IMPORT} -o"), "simulate timed.toml --json --peak-scenario".into()] {
+        let desk = Desk::with(&[SCRIPT, ("timed.toml", &timed), ("mine.sh", "mine"), ("empty.toml", "")]);
+        desk.run(&format!("{command} mine.sh")).assert_refused(&["mine.sh", "was not written by sparkfit", "--force"]);
+        assert_eq!(desk.read("mine.sh"), "mine");
+        for name in ["empty.toml", "new.toml", "new.toml", "empty.toml"] {
+            assert_eq!(desk.run(&format!("{command} {name}")).status, 0);
+        }
+        let edited = desk.read("new.toml") + "# by hand\n";
+        desk.write("new.toml", &edited);
+        desk.run(&format!("{command} new.toml")).assert_refused(&["has changed since sparkfit wrote it", "--force"]);
+        assert_eq!(desk.read("new.toml"), edited);
+        assert_eq!(desk.run(&format!("{command} new.toml --force")).status, 0);
+        assert_eq!(desk.read("new.toml"), desk.read("empty.toml"));
+    }
+}
+
+#[test]
+fn an_import_that_may_not_write_its_scenario_writes_no_trace() {
+    let desk = Desk::with(&[("log", &read("tests/data/logs/run")), ("mine.toml", "mine")]);
+    desk.run("import log --nodes 6x16x64g --trace runs.csv -o mine.toml").assert_refused(&["--force"]);
+    assert_eq!(desk.names_in("."), ["log", "mine.toml"]);
+    desk.run("import log --nodes 6x16x64g --trace mine.toml").assert_refused(&["--force"]);
 }
 
 #[test]
@@ -71,7 +87,7 @@ fn a_named_file_is_written_through_links_and_keeps_its_mode() {
     let desk = Desk::with(&[SCRIPT, ("real.toml", "old")]);
     fs::set_permissions(desk.path("real.toml"), fs::Permissions::from_mode(0o600)).unwrap();
     std::os::unix::fs::symlink("real.toml", desk.path("link.toml")).unwrap();
-    desk.run(&format!("{IMPORT} -o link.toml"));
+    desk.run(&format!("{IMPORT} -o link.toml --force"));
     assert!(desk.path("link.toml").is_symlink());
     assert_eq!(fs::metadata(desk.path("real.toml")).unwrap().permissions().mode() & 0o777, 0o600);
     for stream in ["-", "/dev/stdout"] {

@@ -77,7 +77,7 @@ fn a_plan_stays_within_the_limits_and_proposes_better_ones() {
         assert_says(&said(&answer, "queue_limit"), &["the nodes could hold more, but queue etl"]);
         assert_eq!(check(answer["as_scenario"].as_str().unwrap())["fits"], true);
     }
-    let proposed = plan(&shared("root.etl.maximum-capacity = 30", jobs))["tenant_settings"].clone();
+    let proposed = plan(&shared("root.etl.user-limit-factor = 3", jobs))["tenant_settings"].clone();
     let capacity = |queue: &str| {
         let name = format!("yarn.scheduler.capacity.root.{queue}.capacity");
         list(&proposed).iter().find(|each| each["name"] == name).unwrap()["value"]
@@ -87,6 +87,8 @@ fn a_plan_stays_within_the_limits_and_proposes_better_ones() {
             .unwrap()
     };
     assert!(capacity("etl") > 80 && capacity("etl") + capacity("adhoc") == 100, "{proposed}");
+    let capped = plan(&shared("root.etl.maximum-capacity = 30", jobs))["tenant_settings"].to_string();
+    assert!(!capped.contains("capacity\""), "the cap stays, and no guarantee passes it: {capped}");
 }
 
 #[test]

@@ -1,48 +1,75 @@
 //! Every run that is simulated, and which runs wait for which. It is the same in every trial.
 //!
-//! A *run* is one time that a job is due. A *place* is where a run stands in the cycle, such as one job at 01:00.
-//! Lateness is judged at each place, so that 23 good runs cannot hide the one that is late every night.
+//! A *run* is one time that a job is due. A *slot* is where a run stands in the cycle, such as one job at 01:00.
+//! Lateness is judged in each slot, so that 23 good runs cannot hide the one that is late every night.
 
+mod meetings;
 mod schedules;
 
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::{Cycle, Deadline, Id, JobId, JobKind, Millis, Per, PerJob, Scenario, Window, dependency_order, id_type};
+use meetings::Meetings;
+pub use meetings::joined;
 
-id_type!(RunId, PlaceId);
+use super::{
+    Cycle, Deadline, GroupId, Id, JobId, JobKind, Millis, Per, PerJob, ProfileId, Scenario, Window, dependency_order,
+    id_type,
+};
+
+id_type!(RunId, SlotId);
 
 pub const MAX_RUNS: usize = 2_000_000;
+/// Runs that are due within this time of a run can be in its way, or within twice the longest chain of jobs.
+const LEAST_MARGIN: Millis = Millis(12 * Millis::HOUR.0);
 
 #[derive(Clone, Debug)]
 pub struct Run {
     pub job: JobId,
     /// When it is submitted, or for one that others trigger, when the last of the runs that lead to it is.
     pub due: Millis,
-    /// As a trace has it, in place of its job's.
+    /// The duration that a trace gives it, in place of its job's.
     pub duration: Option<Millis>,
+    /// How its row of a trace differs from its job's settings, if it does.
+    pub profile: Option<ProfileId>,
+    /// Only the runs of a trace have a group.
+    pub group: Option<GroupId>,
+    /// How long it really waited, where a trace says.
+    pub recorded_wait: Option<Millis>,
     /// It is submitted when the runs that it waits for have finished.
     pub is_triggered: bool,
-    /// `None` outside the window.
-    pub place: Option<PlaceId>,
+    /// `None` for a run that is not judged.
+    pub slot: Option<SlotId>,
     /// `NEVER` where it has none, or has one that counts from when it is triggered.
     pub deadline: Millis,
-    /// The runs that it waits for, and those that wait for it.
+    /// The runs that it waits for.
     pub after: Box<[RunId]>,
+    /// The runs that wait for it.
     pub followers: Vec<RunId>,
 }
 
 impl Run {
-    pub fn new(job: JobId, due: Millis, duration: Option<Millis>) -> Self {
-        let (after, followers) = Default::default();
-        Self { job, due, duration, is_triggered: false, place: None, deadline: Millis::NEVER, after, followers }
+    pub fn new(job: JobId, due: Millis) -> Self {
+        Self {
+            job,
+            due,
+            duration: None,
+            profile: None,
+            group: None,
+            recorded_wait: None,
+            is_triggered: false,
+            slot: None,
+            deadline: Millis::NEVER,
+            after: Box::default(),
+            followers: Vec::new(),
+        }
     }
 }
 
 #[derive(Clone, Debug)]
-pub struct Place {
+pub struct Slot {
     pub job: JobId,
-    /// Of its first run.
+    /// When its first run is due.
     pub due: Millis,
     pub runs: u32,
 }
@@ -50,11 +77,15 @@ pub struct Place {
 #[derive(Clone, Debug)]
 pub struct Calendar {
     pub window: Window,
+    /// Times after the window that are judged too.
+    pub meetings: Meetings,
+    /// Whole cycles from the window's start, which a bill is of. They may end after a window that is short.
+    pub billed: Range<Millis>,
     /// By when they are due, and each after those that it waits for. A stream has none.
     pub runs: Per<RunId, Run>,
     /// A stream has one.
-    pub places: Per<PlaceId, Place>,
-    pub streams: Vec<(JobId, PlaceId)>,
+    pub slots: Per<SlotId, Slot>,
+    pub streams: Vec<(JobId, SlotId)>,
     /// `None` for a trace, whose runs that are due together come in the order listed.
     pub cycle: Option<Cycle>,
     /// Where two long stretches begin, meet and end. A backlog that is larger all through the second is building.
@@ -72,41 +103,59 @@ impl Calendar {
         // The window runs on to the last run's end, and a backlog builds only while runs arrive.
         let last = runs.last().map_or(Millis::ZERO, |run| run.due);
         let stretch = last.scaled(1, 3).max(Millis::DAY);
-        let marks = (last >= stretch * 2).then(|| [last - stretch * 2, last - stretch, last]);
-        Self::new(scenario, window, runs.into(), None, marks)
+        let backlog_marks = (last >= stretch * 2).then(|| [last - stretch * 2, last - stretch, last]);
+        Self { backlog_marks, ..Self::unslotted(scenario, window, runs.into()) }.slotted(scenario)
     }
 
-    fn new(
-        scenario: &Scenario,
-        window: Window,
-        mut runs: Per<RunId, Run>,
-        cycle: Option<Cycle>,
-        backlog_marks: Option<[Millis; 3]>,
-    ) -> Self {
-        let (mut places, mut known) = (Per::<PlaceId, Place>::default(), HashMap::new());
-        for run in runs.iter_mut().filter(|run| (window.opens..=window.closes).contains(&run.due)) {
+    fn unslotted(scenario: &Scenario, window: Window, runs: Per<RunId, Run>) -> Self {
+        Self {
+            billed: window.opens..window.closes,
+            window,
+            meetings: Meetings::default(),
+            runs,
+            slots: Per::default(),
+            streams: Vec::new(),
+            cycle: None,
+            backlog_marks: None,
+            longest_chain: longest_chain(scenario),
+            is_cut: false,
+        }
+    }
+
+    /// Gives each run that is judged its slot and its deadline.
+    fn slotted(mut self, scenario: &Scenario) -> Self {
+        let judged = [self.window_time()].into_iter().chain(self.meetings.times.clone());
+        let judged: Vec<Range<usize>> = judged.map(|time| self.due_in(time)).collect();
+        let window = &self.window;
+        let mut known = HashMap::new();
+        for id in judged.into_iter().flatten().map(RunId::new) {
+            let run = &mut self.runs[id];
             let since = (run.due - window.opens).0;
-            let position = match cycle {
-                Some(_) if run.due == window.closes => continue,
+            let position = match self.cycle {
                 Some(cycle) if cycle.is_exact => since % cycle.length.0,
                 Some(_) => since,
                 // A trace has no schedule to go by, so the runs of one hour of the day stand together.
                 None => window.moment(run.due).map_or(since / Millis::HOUR.0 % 24, |moment| moment.hour() as u64),
             };
-            let new = || places.push(Place { job: run.job, due: run.due, runs: 0 });
-            let place = *known.entry((run.job, position)).or_insert_with(new);
-            places[place].runs += 1;
-            run.place = Some(place);
+            let new_slot = || self.slots.push(Slot { job: run.job, due: run.due, runs: 0 });
+            let slot = *known.entry((run.job, position)).or_insert_with(new_slot);
+            self.slots[slot].runs += 1;
+            run.slot = Some(slot);
             run.deadline = match scenario.jobs[run.job].timing.deadline {
                 Some(Deadline::Within(length)) if !run.is_triggered => run.due + length,
                 Some(Deadline::By(time)) => window.next(time, run.due).unwrap_or(Millis::NEVER),
                 _ => Millis::NEVER,
             };
         }
-        let streams = scenario.jobs.entries().filter(|(_, job)| job.timing.kind() == JobKind::Stream);
-        let streams = streams.map(|(job, _)| (job, places.push(Place { job, due: window.opens, runs: 1 }))).collect();
-        let longest_chain = longest_chain(scenario);
-        Self { window, runs, places, streams, cycle, backlog_marks, longest_chain, is_cut: false }
+        for &job in scenario.by_name.iter().filter(|&&job| scenario.jobs[job].timing.kind() == JobKind::Stream) {
+            self.streams.push((job, self.slots.push(Slot { job, due: window.opens, runs: 1 })));
+        }
+        self
+    }
+
+    /// When the window's runs are due. A trace's last run may take no time, and so be due as the window closes.
+    pub fn window_time(&self) -> Range<Millis> {
+        self.window.opens..self.window.closes + Millis(self.is_trace().into())
     }
 
     /// Where charts end. With nothing before the window, nothing comes round again, so runs are shown to their end.
@@ -124,17 +173,28 @@ impl Calendar {
         self.runs.partition_point(|run| run.due < time.start)..self.runs.partition_point(|run| run.due < time.end)
     }
 
-    /// In the window, for each job.
+    /// How many runs each job has in the window. A stream has one.
     pub fn run_counts(&self, scenario: &Scenario) -> PerJob<usize> {
         let mut counts = scenario.jobs.map(|_| 0);
-        self.places.iter().for_each(|place| counts[place.job] += place.runs as usize);
+        for slot in self.slots.iter().filter(|slot| self.window_time().contains(&slot.due)) {
+            counts[slot.job] += slot.runs as usize;
+        }
         counts
     }
 
-    pub fn judged(&self) -> impl Iterator<Item = (RunId, &Run, PlaceId)> {
-        let judged = self.due_in(self.window.opens..self.window.closes + Millis(1));
-        judged.map(RunId::new).filter_map(|id| Some((id, &self.runs[id], self.runs[id].place?)))
+    /// The window's runs.
+    pub fn judged(&self) -> impl Iterator<Item = (RunId, &Run, SlotId)> {
+        self.judged_in(self.window_time())
     }
+
+    pub fn judged_in(&self, time: Range<Millis>) -> impl Iterator<Item = (RunId, &Run, SlotId)> {
+        self.due_in(time).map(RunId::new).filter_map(|id| Some((id, &self.runs[id], self.runs[id].slot?)))
+    }
+}
+
+/// How long before and after a run others can be due and still be in its way, where runs last for up to `longest`.
+pub fn margin(longest: Millis) -> Millis {
+    (longest * 2).max(LEAST_MARGIN)
 }
 
 fn in_dependency_order(scenario: &Scenario) -> Vec<JobId> {

@@ -1,37 +1,59 @@
 //! The runs that the jobs' schedules give, from well before the window to a little after it.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::{Calendar, MAX_RUNS, Run, RunId, in_dependency_order, longest_chain};
+use super::{Calendar, MAX_RUNS, Meetings, Run, RunId, in_dependency_order, joined, longest_chain, margin};
 use crate::model::schedule::LONGEST_MONTH;
 use crate::model::{Cycle, Id, JobKind, Millis, Per, Scenario, Schedule, Window};
 
 /// Cycles before the window: one to fill the cluster, and two whose backlogs are compared.
 const LEADING_CYCLES: u32 = 3;
+/// A change of the clocks skews a bill that is shorter than this, so such a bill is of the cycles that follow.
+const SHORTEST_BILL_OVER_A_CLOCK_CHANGE: Millis = Millis(7 * Millis::DAY.0);
 
 impl Calendar {
     pub(in crate::model) fn of_schedules(scenario: &Scenario) -> Self {
-        let (cycle, chain) = (Cycle::of(schedules(scenario)), longest_chain(scenario));
+        let cycle = Cycle::of(schedules(scenario));
+        let chain = longest_chain(scenario);
         let start = scenario.period.start.unwrap_or_else(|| Window::default_start(&scenario.timezone));
-        let mut stretch = match schedules(scenario).next() {
-            Some(_) => chain.max(cycle.length).round_up_to(cycle.length).min(LONGEST_MONTH),
-            None => Millis::ZERO,
-        };
+        let repeats = schedules(scenario).next().is_some();
+        let mut stretch =
+            if repeats { chain.max(cycle.length).round_up_to(cycle.length).min(LONGEST_MONTH) } else { Millis::ZERO };
         let whole = scenario.period.length.unwrap_or_else(|| holding_every_schedule(scenario, start, cycle));
         let mut length = whole;
-        // Each pass halves the time before the window or the window itself.
+        // With too many runs, the first pass drops all that lies after the window. Each later one halves the time
+        // before the window, or the window itself.
+        let mut looks_beyond = repeats;
         loop {
             let window = Window::new(start, &scenario.timezone, stretch * LEADING_CYCLES, length);
-            // Later runs can still be in the way of the window's last ones.
-            let end = window.closes + (chain * 2).max(Millis::HOUR * 12).min(stretch);
-            if let Some(runs) = runs(scenario, &window, end) {
-                let marks =
-                    (stretch >= cycle.length.min(LONGEST_MONTH)).then(|| [1, 2, 3].map(|count| stretch * count));
-                return Self { is_cut: length < whole, ..Self::new(scenario, window, runs, Some(cycle), marks) };
+            let billed = if looks_beyond { whole_cycles(&window, cycle) } else { window.opens..window.closes };
+            let meetings = if looks_beyond && scenario.period.length.is_none() {
+                Meetings::after(&window, schedules(scenario), margin(chain).scaled(1, 2).max(chain * 2))
+            } else {
+                Meetings { is_partial: true, ..Meetings::default() }
+            };
+            let end = window.closes.max(billed.end) + margin(chain).min(stretch);
+            let around =
+                |time: &Range<Millis>| time.start.saturating_sub(margin(chain) + chain)..time.end + margin(chain);
+            let times = joined(meetings.times.iter().map(around).chain([Millis::ZERO..end]).collect());
+            if let Some(runs) = runs(scenario, &window, &times) {
+                let has_lead = stretch >= cycle.length.min(LONGEST_MONTH);
+                let calendar = Self {
+                    meetings,
+                    billed,
+                    cycle: Some(cycle),
+                    backlog_marks: has_lead.then(|| [1, 2, 3].map(|count| stretch * count)),
+                    is_cut: length < whole,
+                    ..Self::unslotted(scenario, window, runs)
+                };
+                return calendar.slotted(scenario);
             }
-            if stretch * LEADING_CYCLES > length.scaled(1, 10) {
+            if looks_beyond {
+                looks_beyond = false;
+            } else if stretch * LEADING_CYCLES > length.scaled(1, 10) {
                 stretch = Millis(stretch.0 / 2);
             } else {
                 length = length.scaled(1, 2);
@@ -40,25 +62,40 @@ impl Calendar {
     }
 }
 
+/// As many as the window holds, and at least one.
+fn whole_cycles(window: &Window, cycle: Cycle) -> Range<Millis> {
+    let at_most = (window.length().0 / cycle.length.0) as u32 + 2;
+    let count = (1..=at_most).rev().find(|&count| cycle.end_of(count, window) <= window.closes).unwrap_or(1);
+    let end = cycle.end_of(count, window);
+    let length = end - window.opens;
+    if length < SHORTEST_BILL_OVER_A_CLOCK_CHANGE && !length.0.is_multiple_of(Millis::DAY.0) {
+        return end..cycle.end_of(2 * count, window);
+    }
+    window.opens..end
+}
+
 fn schedules(scenario: &Scenario) -> impl Iterator<Item = &Schedule> {
     let running = scenario.jobs.iter().filter(|job| job.timing.kind() != JobKind::Stream);
     running.filter_map(|job| job.timing.schedule.as_ref())
 }
 
-/// A cycle, and then up to the first run of any schedule that skips it, as one for the 31st can.
+/// A cycle, and more of them where some schedule skips the first, as one for the 31st can.
 fn holding_every_schedule(scenario: &Scenario, start: jiff::Timestamp, cycle: Cycle) -> Millis {
     let window = Window::new(start, &scenario.timezone, Millis::ZERO, cycle.length);
-    let firsts = schedules(scenario).filter(|_| !cycle.is_exact).filter_map(|schedule| schedule.times(&window).next());
-    let firsts = firsts.filter(|&first| first < cycle.length * 3);
-    firsts.map(|first| (first + Millis(1)).round_up_to(Millis::DAY)).fold(cycle.length, Millis::max)
+    let firsts = schedules(scenario).filter_map(|schedule| schedule.times(&window, Millis::ZERO).next());
+    let cycles_to = |first: Millis| (1..=3).find(|&count| first < cycle.end_of(count, &window));
+    let count = if cycle.is_exact { 1 } else { firsts.filter_map(cycles_to).max().unwrap_or(1) };
+    cycle.end_of(count, &window)
 }
 
-/// Jobs without a duration never run. `None` past `MAX_RUNS`.
-fn runs(scenario: &Scenario, window: &Window, end: Millis) -> Option<Per<RunId, Run>> {
+/// The runs that are due in these times. Jobs without a duration never run. `None` past `MAX_RUNS`.
+fn runs(scenario: &Scenario, window: &Window, times: &[Range<Millis>]) -> Option<Per<RunId, Run>> {
     let distinct: HashMap<&str, &Schedule> = schedules(scenario).map(|each| (each.text.as_str(), each)).collect();
     let distinct = Vec::from_iter(distinct);
-    let times_of =
-        |schedule: &Schedule| schedule.times(window).take_while(|&due| due < end).take(MAX_RUNS + 1).collect();
+    let times_of = |schedule: &Schedule| {
+        let dues = times.iter().flat_map(|time| schedule.times(window, time.start).take_while(|&due| due < time.end));
+        dues.take(MAX_RUNS + 1).collect()
+    };
     let mut scheduled: HashMap<&str, Vec<Millis>> = HashMap::new();
     // A few at a time, so that too many runs are seen before they fill the memory.
     for some in distinct.chunks(16) {
@@ -87,7 +124,7 @@ fn runs(scenario: &Scenario, window: &Window, end: Millis) -> Option<Per<RunId, 
                 let so_far = runs[earlier.clone()].partition_point(|run| run.due <= due);
                 earlier.take(so_far).next_back().map(RunId::new)
             });
-            runs.push(Run { is_triggered, after: latest.collect(), ..Run::new(job, due, None) });
+            runs.push(Run { is_triggered, after: latest.collect(), ..Run::new(job, due) });
         }
         runs_of[job] = first..runs.len();
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{QueueId, Queues, QuotaId, Share, Shares};
-use crate::model::{Cluster, Id, Job, JobId, Manager, Millicores, Per, PerJob, Resources, id_type};
+use crate::model::{Cluster, Id, Job, JobId, Manager, Millicores, Per, PerJob, Resources, SubmitterId, Trace, id_type};
 
 id_type! {
     CapId,
@@ -119,27 +119,32 @@ pub struct Caps {
     pub all: PerCap<Cap>,
     pub tenants: Per<TenantId, Tenant>,
     pub of_jobs: PerJob<TenantId>,
+    /// The tenants of a trace's runs that have another user or queue than their job's.
+    pub of_submitters: Per<SubmitterId, TenantId>,
     /// Whether any can hold back a container that some node has room for.
     pub can_bind: bool,
 }
 
 impl Caps {
-    pub fn of(cluster: &Cluster, jobs: &PerJob<Job>) -> Self {
+    pub fn of<'a>(cluster: &Cluster, jobs: &'a PerJob<Job>, trace: Option<&'a Trace>) -> Self {
         let (mut caps, queues) = (Self::default(), &cluster.tenants.queues);
         let (mut known_caps, mut known_tenants) = (BTreeMap::new(), BTreeMap::new());
         let mut id = |cap: Cap| *known_caps.entry(cap).or_insert_with(|| caps.all.push(cap));
         if cluster.manager == Manager::Yarn {
             queues.all.ids().for_each(|queue| _ = id(Cap::Maximum(queue)));
         }
-        for job in jobs {
-            let queue = queues.leaf_for(job.queue_name());
-            let user = job.user.as_ref().filter(|_| queues.are_stated && !cluster.yarn.fair);
-            let tenant =
-                known_tenants.entry((queue, user, job.quotas_on(cluster))).or_insert_with_key(|(.., quotas)| {
-                    let own = caps_of(cluster, queue, TenantId::new(caps.tenants.len()), quotas);
-                    caps.tenants.push(Tenant { queue, caps: own.into_iter().map(&mut id).collect() })
-                });
-            caps.of_jobs.push(*tenant);
+        let mut tenant_of = |queue: &str, user: Option<&'a String>, quotas: Vec<QuotaId>| {
+            let queue = queues.leaf_for(queue);
+            let user = if queues.are_stated && !cluster.yarn.fair { user } else { None };
+            *known_tenants.entry((queue, user, quotas)).or_insert_with_key(|(.., quotas)| {
+                let own = caps_of(cluster, queue, TenantId::new(caps.tenants.len()), quotas);
+                caps.tenants.push(Tenant { queue, caps: own.into_iter().map(&mut id).collect() })
+            })
+        };
+        caps.of_jobs = jobs.map(|job| tenant_of(job.queue_name(), job.user.as_ref(), job.quotas_on(cluster)));
+        for submitter in trace.iter().flat_map(|trace| &trace.submitters) {
+            let quotas = jobs[submitter.job].quotas_in(&submitter.queue, cluster);
+            caps.of_submitters.push(tenant_of(&submitter.queue, submitter.user.as_ref(), quotas));
         }
         caps.can_bind = queues.are_stated || caps.all.iter().any(|cap| !matches!(cap, Cap::Maximum(_)));
         caps
@@ -151,6 +156,10 @@ impl Caps {
 
     pub fn of_job(&self, job: JobId) -> &[CapId] {
         &self.tenants[self.of_jobs[job]].caps
+    }
+
+    pub fn binds(&self, cap: CapId, tenant: TenantId) -> bool {
+        self.tenants[tenant].caps.contains(&cap)
     }
 
     pub fn queue_of(&self, job: JobId) -> QueueId {

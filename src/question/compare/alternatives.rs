@@ -3,16 +3,15 @@
 use std::sync::Arc;
 
 use super::Hardware;
-use super::cost::{Cost, Usage, cents};
 use super::ranking::{self, Quote};
 use super::sizer::{Planned, Retune, Sizer};
-use super::terms::{Step, Terms};
 use crate::answer::{Alternative, Course, Purchased};
 use crate::container::{self, Allocation};
-use crate::model::{Change, HOURS_IN_A_YEAR, Job, MAX_NODES, Pool, PoolId, PoolSet, Scenario, Tenure};
-use crate::question::bill;
-use crate::search::realised;
-use crate::simulation::over_time::Setup;
+use crate::cost::bill;
+use crate::cost::{Cost, Usage, cents};
+use crate::cost::{Step, Terms};
+use crate::judge::over_time::rental;
+use crate::model::{Change, Job, Lifecycle, MAX_NODES, Pool, PoolId, PoolSet, Scenario};
 
 /// For the bill of today's pools, where they autoscale.
 const BILLED_TRIALS: u32 = 8;
@@ -72,25 +71,28 @@ fn row(sizer: &Sizer<'_>, course: Course, bought: &[(Purchased, Cost)], keeps: i
 
 /// Of the pools that are kept, each until it retires. `None` where one of them has no price.
 fn running_cost(sizer: &Sizer<'_>, keeps: &impl Fn(PoolId) -> bool) -> Option<Cost> {
-    let (scenario, terms) = (sizer.scenario, &sizer.terms);
+    let scenario = sizer.scenario;
+    let terms = &sizer.terms;
     let kept = || scenario.cluster.pools.entries().filter(|&(id, _)| keeps(id) && terms.has_cluster);
-    kept().try_for_each(|(_, pool)| bill::hourly(pool).map(drop))?;
+    if !kept().all(|(_, pool)| pool.rates.has_running_price()) {
+        return None;
+    }
+    let rented_at = |step: &Step| {
+        let grown = scenario.grown(step.load);
+        let own = super::schedule::tuner(&grown).ok()?.untuned().realised(&grown)?;
+        Some(rental(&own, BILLED_TRIALS).0.mean_nodes())
+    };
+    let is_rented = scenario.is_on_schedule() && kept().any(|(_, pool)| pool.autoscales());
     let of_step = |step: &Step| {
-        let rented = kept().any(|(_, pool)| pool.autoscales() && scenario.is_on_schedule()).then(|| {
-            let grown = scenario.grown(step.load);
-            let own = realised(&grown, &super::schedule::tuner(&grown).ok()?.untuned())?;
-            Some(Setup::new(&own, &[], None).rough_rental(own.cluster.node_counts(), BILLED_TRIALS).0.mean_nodes())
-        });
-        let rented = if let Some(nodes) = rented { Some(nodes?) } else { None };
+        let rented = if is_rented { Some(rented_at(step)?) } else { None };
         let nodes = bill::mean_nodes(scenario, rented.as_ref());
+        let is_there =
+            |(_, pool): &(PoolId, &Pool)| pool.lifecycle.retires.zip(step.date).is_none_or(|(last, day)| day < last);
         let of_pool = |(id, pool): (PoolId, &Pool)| {
-            let Tenure { hourly_price, hourly_fee, yearly_cost, retires, .. } = pool.tenure;
-            let hours = if pool.autoscales() { step.years * HOURS_IN_A_YEAR } else { terms.hours_in(step.years) };
-            let each = (hourly_price.unwrap_or(0.0) + hourly_fee.unwrap_or(0.0)) * hours
-                + yearly_cost.unwrap_or(0.0) * step.years;
-            if retires.zip(step.date).is_some_and(|(last, day)| last <= day) { 0.0 } else { each * nodes[id] }
+            let used = step.node_use(terms, nodes[id], pool.autoscales().then_some(nodes[id]));
+            pool.rates.running(used, terms.power_at_the_node()).total()
         };
-        Some(kept().map(of_pool).sum())
+        Some(kept().filter(is_there).map(of_pool).sum())
     };
     Some(Cost::of_running(terms, &sizer.steps, &sizer.steps.iter().map(of_step).collect::<Option<Vec<f64>>>()?))
 }
@@ -116,7 +118,7 @@ fn mix(sizer: &Sizer<'_>, quotes: &[Quote]) -> Option<Alternative> {
             let pool = Pool {
                 name: "other".into(),
                 count: nodes,
-                tenure: sizer.tenure.clone(),
+                lifecycle: sizer.lifecycle.clone(),
                 ..other.hardware.node.clone()
             };
             fewer.with_pool(pool, None, |_| true)
@@ -168,8 +170,9 @@ fn for_each_pool(sizer: &Sizer<'_>, options: &[Hardware]) -> Option<Alternative>
     let (pools, jobs) = (&sizer.scenario.cluster.pools, &sizer.scenario.jobs);
     let has_roles = (2..=MOST_POOLS).contains(&pools.len()) && jobs.iter().any(|job| job.is_held_to_pools());
     let scenario = confined(sizer.scenario).filter(|_| has_roles && !sizer.keeps_any())?;
-    let scenario = scenario
-        .with(pools.entries().map(|(id, pool)| Change::Tenure(id, Tenure { retires: None, ..pool.tenure.clone() })));
+    let scenario = scenario.with(
+        pools.entries().map(|(id, pool)| Change::Lifecycle(id, Lifecycle { retires: None, ..pool.lifecycle.clone() })),
+    );
     let ample =
         scenario.with_nodes(&pools.map(|pool| if pool.autoscales() { pool.count } else { pool.count * AMPLE + 1 }))?;
     let is_used =
@@ -183,8 +186,12 @@ fn for_each_pool(sizer: &Sizer<'_>, options: &[Hardware]) -> Option<Alternative>
         let own = Sizer::new(&ample, Terms { pool: Some(pool), top: Some(1), ..sizer.terms.clone() });
         let best = ranking::cheapest(&own, options, &|_| {}).pop()?;
         let count = if own.autoscales() { own.max_count } else { best.nodes()?.max(1) };
-        let new =
-            Pool { name: pools[pool].name.clone(), count, tenure: own.tenure.clone(), ..best.hardware.node.clone() };
+        let new = Pool {
+            name: pools[pool].name.clone(),
+            count,
+            lifecycle: own.lifecycle.clone(),
+            ..best.hardware.node.clone()
+        };
         // Each new pool goes last, so the next to be replaced is always the first.
         whole = whole.with_pool(new, Some(PoolId::default()), |other| other != PoolId::default());
         bought.push((purchased(&own, &best)?, best.cost?));

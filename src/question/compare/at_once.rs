@@ -2,11 +2,12 @@
 
 use super::Hardware;
 use super::sizer::{Fit, Planned, Reasons, Sizer};
-use super::terms::Step;
 use crate::answer::{Cause, Problem};
+use crate::cost::Step;
+use crate::judge::Depth;
 use crate::model::{MAX_NODES, Scenario};
 use crate::question::plan::reasons;
-use crate::search::{self, Certainty, Splits, Tuner};
+use crate::search::{self, Boundary, Splits, Tuner};
 
 /// Nodes enough to pack may be too few to land, as under a small AM share. They are doubled this many times.
 const DOUBLINGS: u32 = 4;
@@ -17,7 +18,7 @@ impl Planned {
         let draft = match scenario.is_on_schedule() {
             true => Some(super::schedule::on_all_nodes(&scenario, like.map(|like| &like.draft))?),
             // Whatever a quick look finds, `plan` finds too.
-            false => search::some_draft(&scenario, Certainty::Judged),
+            false => search::some_draft(&scenario, Depth::Confirm),
         };
         if let Some(draft) = draft {
             return Ok(Self::new(scenario, draft, None));
@@ -30,8 +31,8 @@ impl Planned {
     /// Whether the jobs pass on all of these nodes, after a quick look near the splits of another answer.
     pub fn quickly(scenario: &Scenario, like: &Self) -> bool {
         match scenario.is_on_schedule() {
-            true => Tuner::new(scenario).is_ok_and(|tuner| tuner.holds(&mut tuner.like(&like.draft.jobs))),
-            false => search::some_usual_draft(scenario, Certainty::Judged).is_some(),
+            true => Tuner::new(scenario).is_ok_and(|tuner| tuner.passes(&tuner.like(&like.draft.jobs), Depth::Confirm)),
+            false => search::some_usual_draft(scenario, Depth::Confirm).is_some(),
         }
     }
 }
@@ -83,10 +84,9 @@ impl Sizer<'_> {
     fn fewest_added(&self, option: &Hardware, step: Step, least: u32, apart: u32) -> Result<(u32, Planned), Reasons> {
         let most = apart.saturating_mul(2).max(least).min(MAX_NODES - self.scenario.cluster.node_total());
         let planned = |count: u32| Planned::on(self.on(option, step, count)?, None);
-        let passes = |count, certainty| {
-            self.on(option, step, count).is_ok_and(|own| search::some_draft(&own, certainty).is_some())
-        };
-        let mut count = search::smallest(least, most, passes).unwrap_or(most);
+        let passes =
+            |count, depth| self.on(option, step, count).is_ok_and(|own| search::some_draft(&own, depth).is_some());
+        let mut count = Boundary::within(least..=most).least(passes).unwrap_or(most);
         let mut fewest = planned(count).map_err(|reasons| no_number(most, reasons))?;
         while count > least
             && let Ok(on_fewer) = planned(count - 1)

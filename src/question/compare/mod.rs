@@ -1,35 +1,32 @@
 //! What should we buy, and how many?
 //!
 //! A `sizer` puts an option's nodes in the place of today's, or beside them, and finds how many each step needs:
-//! `at_once`, on a `schedule`, or `rented` from an autoscaler. `cost` prices those, and `ranking` sizes no more options
+//! `at_once`, on a `schedule`, or `rented` from an autoscaler. `ranking` prices those, and sizes no more options
 //! than it takes to know the cheapest. `alternatives` adds the courses that are no single option.
 
 mod alternatives;
 mod at_once;
-mod cost;
 mod offers;
 mod ranking;
 mod rented;
 mod schedule;
 mod sizer;
-mod terms;
 mod warnings;
-
-pub use cost::Prices;
-pub use terms::Terms;
 
 use self::sizer::Sizer;
 use super::describe;
 use crate::answer::{Command, Comparison, Offer, PurchaseTerms, RETUNE, Verdict};
-use crate::model::{Architecture, Change, Job, JobId, JobKind, PerJob, Pool, Scenario, Search, Span, Today};
+use crate::cost::{Step, Terms};
+use crate::model::{Architecture, Change, Job, JobId, JobKind, PerJob, Pool, RateCard, Scenario, Search, Span, Today};
 use crate::search::{for_sizing, running_parts};
+use crate::simulation::over_time::Setup;
 
 /// A machine that could be bought or rented.
 #[derive(Clone, Debug)]
 pub struct Hardware {
     /// A pool of one.
     pub node: Pool,
-    pub prices: Prices,
+    pub rates: RateCard,
     pub rack_units: Option<f64>,
     /// Against the cores that the jobs' sizes were written for.
     pub core_speed: f64,
@@ -56,8 +53,10 @@ pub fn at_fixed_sizes(scenario: &Scenario) -> Result<Scenario, Vec<JobId>> {
         let today = today.and_then(|today| today.most.or(starts_large.then_some(today.least)));
         job.total_cores.most.or(today).map(|cores| cores.max(job.total_cores.least))
     };
-    let is_open =
-        |job: &Job| cores(job).is_none() && !(scenario.is_on_schedule() && job.timing.kind() == JobKind::Stream);
+    let is_open = |job: &Job| {
+        let has_a_size_over_time = job.timing.kind() == JobKind::Stream || !job.is_sized_by_settings();
+        cores(job).is_none() && !(scenario.is_on_schedule() && has_a_size_over_time)
+    };
     let open_ended: Vec<JobId> = scenario.jobs.ids().filter(|&job| is_open(&scenario.jobs[job])).collect();
     let changes =
         scenario.jobs.entries().filter_map(|(id, job)| Some(Change::TotalCores(id, Span::exactly(cores(job)?))));
@@ -77,8 +76,7 @@ pub fn compare(
     progress: &(dyn Fn(u64) + Sync),
 ) -> Comparison {
     // No node is bought for the sake of a nicer executor.
-    let scenario = &fixed.with_search(Search { tolerance: 0.0, ..fixed.search.clone() });
-    let scenario = &if scenario.is_on_schedule() { for_sizing(scenario) } else { scenario.clone() };
+    let scenario = &for_sizing(&fixed.with_search(Search { tolerance: 0.0, ..fixed.search.clone() }), None);
     let sizer = Sizer::new(scenario, terms.clone());
     let (quotes, retune) = rayon::join(
         || ranking::cheapest(&sizer, &options, progress),
@@ -88,8 +86,8 @@ pub fn compare(
     let best = quotes.first().filter(|best| best.cost.is_some());
 
     let cores = mean_cores(scenario);
-    let of_step = |step: &terms::Step| {
-        let all: f64 = scenario.jobs.iter().zip(&cores).map(|(job, cores)| cores * step.load.of(job)).sum();
+    let of_step = |step: &Step| {
+        let all: f64 = scenario.jobs.iter().zip(&cores).map(|(job, cores)| cores * step.load.factor_for(job)).sum();
         all * terms.hours_in(step.years)
     };
     let (needed_cores, core_hours) = (cores.iter().sum::<f64>().round() as u64, sizer.steps.iter().map(of_step).sum());
@@ -113,6 +111,7 @@ pub fn compare(
     let place = if retuned.is_some() { 0 } else { offers.len() };
     offers.splice(place..place, retune.as_ref().map(|retune| offers::of_retune(&sizer, retune)));
     let mut assumptions = describe::assumptions(stated);
+    assumptions.held_to_today = describe::held_to_today(scenario);
     assumptions.pools.retain(|_| terms.has_cluster);
     let warnings = [warnings::all(stated, &sizer, &quotes), Vec::from_iter(limits_cost)].concat();
     Comparison {
@@ -140,12 +139,12 @@ pub fn compare(
             discount: terms.discount,
             pool: terms.pool.map(|pool| scenario.cluster.pools[pool].name.clone()),
             is_autoscaled: sizer.autoscales(),
-            is_spot: sizer.tenure.is_spot,
+            is_spot: sizer.lifecycle.is_spot,
             reserve: terms.reserve,
         },
         as_scenario: match retuned {
             Some(retuned) => retuned.as_scenario(stated, None),
-            None => best.and_then(|best| best.fit()?.planned.as_scenario(stated, Some(&sizer.prices(&best.hardware)))),
+            None => best.and_then(|best| best.fit()?.planned.as_scenario(stated, Some(&sizer.rates(&best.hardware)))),
         },
         assumptions,
     }
@@ -153,12 +152,20 @@ pub fn compare(
 
 /// What each job asks for, or on a schedule, what its runs use in the mean over the window.
 fn mean_cores(scenario: &Scenario) -> PerJob<f64> {
-    let cores = |(job, part): (&Job, f64)| match job.timing.kind() {
-        JobKind::Batch if scenario.is_on_schedule() => part * f64::from(job.timed_cores.unwrap_or(0)),
-        JobKind::Session if scenario.is_on_schedule() => {
-            part * job.timing.busy() * f64::from(job.timed_cores.unwrap_or(0))
-        }
-        _ => job.total_cores.least.into(),
+    let least = |job: &Job| f64::from(job.total_cores.least);
+    if !scenario.is_on_schedule() {
+        return scenario.jobs.map(least);
+    }
+    let of_runs = |((job, part), of_own_size): ((&Job, f64), f64)| match job.timing.kind() {
+        JobKind::Stream => least(job),
+        JobKind::Batch => of_own_size + part * f64::from(job.timed_cores.unwrap_or(0)),
+        JobKind::Session => of_own_size + part * job.timing.busy() * f64::from(job.timed_cores.unwrap_or(0)),
     };
-    scenario.jobs.iter().zip(running_parts(scenario)).map(cores).collect()
+    scenario
+        .jobs
+        .iter()
+        .zip(running_parts(scenario))
+        .zip(Setup::plain(scenario).mean_cores_of_sized_runs())
+        .map(of_runs)
+        .collect()
 }

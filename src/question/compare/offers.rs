@@ -5,12 +5,12 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::Hardware;
-use super::cost::{Cost, Prices, cents};
 use super::ranking::Quote;
 use super::sizer::{Fit, Retune, Sizer};
-use super::terms::Terms;
 use crate::answer::{Cause, Commitment, GrowthCase, Offer, Problem, RETUNE, RunnerUp, UnitPrices, YearCost};
-use crate::model::{HOURS_IN_A_MONTH, HOURS_IN_A_YEAR};
+use crate::cost::Terms;
+use crate::cost::{Cost, cents};
+use crate::model::{HOURS_IN_A_MONTH, HOURS_IN_A_YEAR, RateCard};
 
 /// So many of the cheapest are sized again for other rates of growth.
 const RIVALS: usize = 3;
@@ -21,7 +21,7 @@ pub fn of_quotes(sizer: &Sizer<'_>, quotes: &[Quote], core_hours: f64) -> Vec<Of
     let best = quotes.first().and_then(Quote::present).filter(|&best| best > 0.0);
     let offer = |(place, quote): (usize, &Quote)| {
         let (hardware, fit, cost) = (&quote.hardware, quote.fit(), quote.cost.as_ref());
-        let (total, prices) = (cost.map(Cost::total), sizer.prices(hardware));
+        let (total, rates) = (cost.map(Cost::total), sizer.rates(hardware));
         let sizing = fit.and_then(|fit| fit.planned.sizing(place == 0));
         let in_cents =
             |year: &YearCost| YearCost { capital: cents(year.capital), running: cents(year.running), ..*year };
@@ -36,7 +36,7 @@ pub fn of_quotes(sizer: &Sizer<'_>, quotes: &[Quote], core_hours: f64) -> Vec<Of
             node: Some(hardware.node.physical),
             usable: Some(hardware.node.usable),
             architecture: hardware.architecture,
-            prices: Some(unit_prices(&prices)),
+            prices: Some(unit_prices(&rates)),
             least_possible_nodes: fit.and_then(|fit| fit.planned.least_possible),
             nodes_by_quarter: fit
                 .filter(|_| sizer.terms.is_quarterly(sizer.scenario))
@@ -46,7 +46,7 @@ pub fn of_quotes(sizer: &Sizer<'_>, quotes: &[Quote], core_hours: f64) -> Vec<Of
             cost: cost.map(|cost| cost.parts.in_cents()),
             orders: cost.map(|cost| cost.orders.clone()).unwrap_or_default(),
             years: cost.iter().flat_map(|cost| &cost.years).map(in_cents).collect(),
-            commitment: fit.and_then(|fit| commitment(&sizer.terms, &prices, fit)),
+            commitment: fit.and_then(|fit| commitment(&sizer.terms, &rates, fit)),
             over_best: quote.present().zip(best).map(|(own, best)| own / best - 1.0),
             cost_per_core_hour: total.map(|total| total / core_hours),
             stranded_cost: total
@@ -61,8 +61,8 @@ pub fn of_quotes(sizer: &Sizer<'_>, quotes: &[Quote], core_hours: f64) -> Vec<Of
     quotes.par_iter().enumerate().map(offer).collect()
 }
 
-fn unit_prices(prices: &Prices) -> UnitPrices {
-    let Prices { purchase, hourly, fee, committed, monthly, yearly, watts, residual, .. } = *prices;
+fn unit_prices(rates: &RateCard) -> UnitPrices {
+    let RateCard { purchase, hourly, fee, committed, monthly, yearly, watts, residual, .. } = *rates;
     UnitPrices { purchase, hourly, fee, committed, monthly, yearly, watts, residual }
 }
 
@@ -74,8 +74,8 @@ fn by_quarter(sizer: &Sizer<'_>, fit: &Fit) -> Vec<u32> {
 }
 
 /// A node is worth one where it runs for so much of the time that the lower price, always paid, costs less.
-fn commitment(terms: &Terms, prices: &Prices, fit: &Fit) -> Option<Commitment> {
-    let (committed, hourly) = prices.committed.zip(prices.hourly).filter(|&(committed, _)| committed > 0.0)?;
+fn commitment(terms: &Terms, rates: &RateCard, fit: &Fit) -> Option<Commitment> {
+    let (committed, hourly) = rates.committed.zip(rates.hourly).filter(|&(committed, _)| committed > 0.0)?;
     let always = vec![terms.hours_per_day / 24.0; fit.usage[0].nodes as usize];
     let presence = if fit.usage[0].mean.is_some() { &fit.presence } else { &always };
     let savings: Vec<f64> =
@@ -118,15 +118,15 @@ pub fn runner_up(sizer: &Sizer<'_>, best: &Quote, second: &Quote) -> Option<Runn
 /// The price at which it would cost `target`, and whether that is the hourly one. Its cost is linear in each price.
 /// `None` where its other parts cost more than that.
 fn price_to_match(sizer: &Sizer<'_>, quote: &Quote, target: f64) -> Option<(f64, bool)> {
-    let (own, parts) = (sizer.prices(&quote.hardware), quote.cost.as_ref()?.parts);
+    let (own, parts) = (sizer.rates(&quote.hardware), quote.cost.as_ref()?.parts);
     let is_hourly = parts.hourly > parts.purchase;
     let price = if is_hourly { own.hourly? } else { own.purchase? };
     let doubled = if is_hourly {
-        Prices { hourly: Some(2.0 * price), ..own }
+        RateCard { hourly: Some(2.0 * price), ..own }
     } else {
-        Prices { purchase: Some(2.0 * price), ..own }
+        RateCard { purchase: Some(2.0 * price), ..own }
     };
-    let part = Cost::of(&sizer.terms, &sizer.steps, &doubled, &quote.fit()?.usage)?.present() - quote.present()?;
+    let part = Cost::new(&sizer.terms, &sizer.steps, &doubled, &quote.fit()?.usage)?.present() - quote.present()?;
     let allowed = part - (quote.present()? - target);
     (allowed > 0.0 && part > 0.0).then(|| (price * allowed / part, is_hourly))
 }

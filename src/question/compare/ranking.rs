@@ -7,9 +7,9 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::Hardware;
-use super::cost::Cost;
 use super::sizer::{Fit, Reasons, Sizer};
 use crate::answer::Problem;
+use crate::cost::Cost;
 use crate::model::Resources;
 
 /// Options are sized this many at a time, so that pruning does not depend on the number of threads.

@@ -1,15 +1,15 @@
 //! An option in a pool that autoscales: whether the schedule holds, and the node-hours that it takes.
 
 use super::Hardware;
-use super::cost::Usage;
 use super::schedule::{reasons, tuner};
 use super::sizer::{Fit, Planned, Reasons, Sizer, last_pool};
-use super::terms::Step;
 use crate::answer::{Cause, Problem};
 use crate::container::Allocation;
+use crate::cost::Step;
+use crate::cost::Usage;
+use crate::judge::Draft;
+use crate::judge::over_time::rental;
 use crate::model::PerJob;
-use crate::search::{Draft, realised};
-use crate::simulation::over_time::Setup;
 
 /// For the steps before the last. A bill is a mean over many runs, so it moves little from trial to trial.
 const EARLIER_TRIALS: u32 = 8;
@@ -29,8 +29,8 @@ impl Sizer<'_> {
         } else {
             tuner(&scenario)?.like(jobs)
         };
-        let own = realised(&scenario, &draft).ok_or_else(Vec::new)?;
-        let (rental, has_failed) = Setup::new(&own, &[], None).rough_rental(own.cluster.node_counts(), trials);
+        let own = draft.realised(&scenario).ok_or_else(Vec::new)?;
+        let (rental, has_failed) = rental(&own, trials);
         let (pool, mut presence) = (last_pool(&own), rental.presence());
         let usage = Usage { nodes: presence[pool].len() as u32, mean: Some(rental.mean_nodes()[pool]) };
         Ok(Billed { usage, presence: std::mem::take(&mut presence[pool]), has_failed })
@@ -49,7 +49,7 @@ impl Sizer<'_> {
         if has_failed && last.nodes == self.max_count && like.is_none() {
             return self.fit_rented(option);
         }
-        let load = |step: &Step| self.scenario.jobs.iter().map(|job| step.load.of(job)).sum::<f64>();
+        let load = |step: &Step| self.scenario.jobs.iter().map(|job| step.load.factor_for(job)).sum::<f64>();
         let usage =
             self.steps.iter().map(|own| Usage { mean: last.mean.map(|mean| mean * load(own) / load(&step)), ..last });
         Ok(Fit {

@@ -4,15 +4,17 @@
 //! each from the one after it.
 
 use super::Hardware;
-use super::cost::Usage;
 use super::sizer::{Fit, Planned, Reasons, Sizer, last_pool};
-use super::terms::Step;
 use crate::answer::{Cause, Problem, Source};
 use crate::container::Allocation;
-use crate::model::{MAX_NODES, PerJob, Scenario, Search};
+use crate::cost::Step;
+use crate::cost::Usage;
+use crate::judge::over_time::roughly;
+use crate::judge::{Depth, Draft, Refused};
+use crate::model::{MAX_NODES, PerJob, Scenario};
 use crate::question::diagnosis;
-use crate::question::over_time::Sized;
-use crate::search::{Certainty, Draft, Refused, Tuner, most_useful, realised};
+use crate::question::over_time::SizedJobs;
+use crate::search::{Tuner, most_useful};
 
 /// The part of a plan's work that goes to changing single jobs, for each option.
 const EFFORT: f64 = 0.1;
@@ -29,11 +31,10 @@ pub fn tuner(scenario: &Scenario) -> Result<Tuner<'_>, Reasons> {
 
 /// Why the draft does not hold, or where it does, that it is short of what sizing asks.
 pub fn reasons(scenario: &Scenario, draft: &Draft) -> Reasons {
-    let search = Search { trials: scenario.search.trials.min(EXPLAINING_TRIALS), ..scenario.search.clone() };
     let judge = |own: Scenario| {
-        Sized::as_stated(&own.with_search(search), Source::Plan).judge(None, |judged| judged.problems())
+        SizedJobs::as_stated(&roughly(&own, 0, EXPLAINING_TRIALS), Source::Plan).judge(None, |judged| judged.problems())
     };
-    let mut problems = realised(scenario, draft).map(judge).unwrap_or_default();
+    let mut problems = draft.realised(scenario).map(judge).unwrap_or_default();
     problems.retain(|problem| problem.blocking);
     problems.push(Problem::blocking(Cause::BelowSizing { nodes: None }));
     problems
@@ -75,7 +76,7 @@ impl Sizer<'_> {
             self.last_step(),
             jobs,
             [like.usage[like.usage.len() - 1].nodes, most],
-            Certainty::Likely,
+            Depth::Screen,
         )?;
         Ok(Fit { usage: self.backward(option, jobs, nodes, None)?, is_confirmed: false, ..like.clone() })
     }
@@ -89,12 +90,12 @@ impl Sizer<'_> {
         estimates: Option<&[Usage]>,
     ) -> Result<Vec<Usage>, Reasons> {
         let mut usage = vec![Usage::from(nodes); self.steps.len()];
-        let certainty = if estimates.is_some() { Certainty::Judged } else { Certainty::Likely };
+        let depth = if estimates.is_some() { Depth::Confirm } else { Depth::Screen };
         for place in (0..self.steps.len() - 1).rev() {
             let later = usage[place + 1].nodes;
             let fall = usage.get(place + 2).map_or(1, |last| last.nodes - later);
             let guess = estimates.map_or(later.saturating_sub(fall), |estimates| estimates[place].nodes);
-            usage[place] = self.nodes_at(option, self.steps[place], jobs, [guess, later], certainty)?.into();
+            usage[place] = self.nodes_at(option, self.steps[place], jobs, [guess, later], depth)?.into();
         }
         Ok(usage)
     }
@@ -105,9 +106,9 @@ impl Sizer<'_> {
         step: Step,
         jobs: &PerJob<Allocation>,
         [guess, most]: [u32; 2],
-        certainty: Certainty,
+        depth: Depth,
     ) -> Result<u32, Reasons> {
         let scenario = self.unconfined(option, step)?;
-        Ok(tuner(&scenario)?.buying(last_pool(&scenario)).fewest_with(jobs, guess, most, certainty))
+        Ok(tuner(&scenario)?.buying(last_pool(&scenario)).fewest_with(jobs, guess, most, depth))
     }
 }

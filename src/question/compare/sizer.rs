@@ -1,15 +1,21 @@
 //! The scenario in which an option's nodes stand in for today's at one step, and what sizing it finds.
 
 use super::Hardware;
-use super::cost::{Cost, Prices, Usage};
-use super::terms::{Step, Terms};
 use crate::answer::{Assignment, Cause, Fix, Problem, Sizing, Source};
 use crate::container::{Cores, applied};
-use crate::model::{Change, Job, Load, MAX_NODES, Pool, PoolId, Resources, Scenario, Search, Tenure, Turns};
-use crate::question::over_time::Sized;
+use crate::cost::{Cost, Usage};
+use crate::cost::{Step, Terms};
+use crate::judge::at_once::{self, JUDGING_WORK};
+use crate::judge::over_time::roughly;
+use crate::judge::{Draft, Judge, Standard};
+use crate::model::{
+    Change, Job, Lifecycle, Load, MAX_NODES, Overlaps, Pool, PoolId, RateCard, Resources, Scenario, Search,
+};
+use crate::question::over_time::SizedJobs;
 use crate::question::{describe, diagnosis, plan, tenants};
-use crate::search::{self, Draft, Examiner, JUDGING_WORK, Splits};
-use crate::simulation::over_time::Standard;
+use crate::remedy::Prover;
+use crate::remedy::lift::{self, Lift};
+use crate::search::{self, Splits};
 
 /// For the waste and the lateness of an option that is not recommended.
 const FIGURE_TRIALS: u32 = 20;
@@ -39,18 +45,14 @@ impl Planned {
 
     pub fn steered(self, steering: Option<&search::steering::Steering>) -> Self {
         let Some(steering) = steering else { return self };
-        Self {
-            steering: Some(describe::steering(&self.scenario, steering)),
-            scenario: steering.applied(&self.scenario),
-            ..self
-        }
+        Self { steering: Some(steering.described(&self.scenario)), scenario: steering.applied(&self.scenario), ..self }
     }
 
     /// Of its last pool, which is the one that is bought.
     pub fn nodes_that_limits_cost(&self) -> Option<Problem> {
         let (cluster, has_some) = (&self.scenario.cluster, self.draft.nodes.last() > Some(&0));
         let is_bought = cluster.tenants.are_stated() && !cluster.autoscales() && has_some;
-        let own = is_bought.then(|| search::realised(&self.scenario, &self.draft))??;
+        let own = is_bought.then(|| self.draft.realised(&self.scenario))??;
         tenants::nodes_that_limits_cost(&own, own.cluster.pools.ids().next_back()?)
     }
 
@@ -58,10 +60,9 @@ impl Planned {
     pub fn sizing(&self, is_recommended: bool) -> Option<Sizing> {
         let (scenario, mut draft) = (&self.scenario, self.draft.clone());
         if scenario.is_on_schedule() {
-            let trials =
-                if is_recommended { scenario.search.trials } else { scenario.search.trials.min(FIGURE_TRIALS) };
-            let own = search::realised(scenario, &draft)?.with_search(Search { trials, ..scenario.search.clone() });
-            let own = Sized::as_stated(&own, Source::Plan);
+            let own = draft.realised(scenario)?;
+            let own = if is_recommended { own } else { roughly(&own, 0, FIGURE_TRIALS) };
+            let own = SizedJobs::as_stated(&own, Source::Plan);
             return own.judge(None, |judged| {
                 Some(Sizing {
                     landing: Some(judged.landing()),
@@ -76,7 +77,7 @@ impl Planned {
                 })
             });
         }
-        let judgement = search::at_once(scenario, Cores::AsScheduled).judge(&mut draft, JUDGING_WORK);
+        let judgement = at_once::criterion(scenario, Cores::AsScheduled).judge(&mut draft, JUDGING_WORK);
         let (sizing, _) = plan::sizing(scenario, &draft, &judgement)?;
         Some(Sizing {
             yarn_settings: diagnosis::yarn_settings(scenario, &draft),
@@ -85,17 +86,9 @@ impl Planned {
         })
     }
 
-    /// With the search as the user `stated` it, and these prices on the pool that is bought.
-    pub fn as_scenario(&self, stated: &Scenario, prices: Option<&Prices>) -> Option<String> {
-        let (pool, bought) = self.scenario.cluster.pools.entries().next_back()?;
-        let priced = prices.filter(|_| bought.tenure.cost_by_the_hour().is_none()).map(|prices| {
-            let rent = prices.monthly.filter(|_| prices.hourly.is_none()).map(|price| 12.0 * price);
-            let yearly_cost = prices.yearly.into_iter().chain(rent).reduce(|a, b| a + b);
-            Change::Tenure(
-                pool,
-                Tenure { hourly_price: prices.hourly, hourly_fee: prices.fee, yearly_cost, ..bought.tenure.clone() },
-            )
-        });
+    /// With the search as the user `stated` it, and these rates on the pool that is bought.
+    pub fn as_scenario(&self, stated: &Scenario, rates: Option<&RateCard>) -> Option<String> {
+        let priced = rates.map(|rates| Change::Rates(last_pool(&self.scenario), rates.once_had()));
         let Search { order, arrival, .. } = self.scenario.search.clone();
         describe::as_scenario(
             &self.scenario.with(priced).with_search(Search { order, arrival, ..stated.search.clone() }),
@@ -121,7 +114,7 @@ pub struct Sizer<'a> {
     pub terms: Terms,
     pub steps: Vec<Step>,
     /// What the new pool takes over from the one that it stands in for.
-    pub tenure: Tenure,
+    pub lifecycle: Lifecycle,
     /// That pool's.
     pub max_count: u32,
 }
@@ -130,21 +123,22 @@ impl<'a> Sizer<'a> {
     pub fn new(scenario: &'a Scenario, terms: Terms) -> Self {
         let pools = &scenario.cluster.pools;
         let model = &pools[terms.pool.unwrap_or(scenario.cluster.main_pool())];
-        let tenure = Tenure {
-            least: model.tenure.least.filter(|_| scenario.is_on_schedule()),
+        let lifecycle = Lifecycle {
+            least: model.lifecycle.least.filter(|_| scenario.is_on_schedule()),
             // Drivers that had nodes on demand are not moved to spot ones.
-            is_spot: model.tenure.is_spot && (terms.pool.is_some() || pools.iter().all(|pool| pool.tenure.is_spot)),
-            boot_time: model.tenure.boot_time,
-            idle_time: model.tenure.idle_time,
-            interruptions: model.tenure.interruptions,
-            ..Tenure::default()
+            is_spot: model.lifecycle.is_spot
+                && (terms.pool.is_some() || pools.iter().all(|pool| pool.lifecycle.is_spot)),
+            boot_time: model.lifecycle.boot_time,
+            idle_time: model.lifecycle.idle_time,
+            interruptions: model.lifecycle.interruptions,
+            ..Lifecycle::default()
         };
         let max_count = if terms.pool.is_some() { model.count } else { scenario.cluster.node_total() };
-        Self { scenario, steps: terms.steps(scenario), terms, tenure, max_count }
+        Self { scenario, steps: terms.steps(scenario), terms, lifecycle, max_count }
     }
 
     pub fn autoscales(&self) -> bool {
-        self.tenure.least.is_some()
+        self.lifecycle.least.is_some()
     }
 
     /// Whether the new nodes stand beside others.
@@ -156,12 +150,12 @@ impl<'a> Sizer<'a> {
         self.steps[self.steps.len() - 1]
     }
 
-    pub fn prices(&self, option: &Hardware) -> Prices {
-        if self.tenure.is_spot { option.prices.on_spot() } else { option.prices }
+    pub fn rates(&self, option: &Hardware) -> RateCard {
+        if self.lifecycle.is_spot { option.rates.on_spot() } else { option.rates }
     }
 
     pub fn cost(&self, option: &Hardware, usage: &[Usage]) -> Option<Cost> {
-        Cost::of(&self.terms, &self.steps, &self.prices(option), usage)
+        Cost::new(&self.terms, &self.steps, &self.rates(option), usage)
     }
 
     /// Today's cluster at this step.
@@ -182,7 +176,7 @@ impl<'a> Sizer<'a> {
         let new = Pool {
             name: name.unwrap_or_default(),
             count: count.max(1),
-            tenure: self.tenure.clone(),
+            lifecycle: self.lifecycle.clone(),
             ..option.node.clone()
         };
         let with = grown.with_pool(new, self.terms.pool, |pool| self.terms.keeps(pool));
@@ -204,7 +198,7 @@ impl<'a> Sizer<'a> {
             let scenario = self.unconfined(option, step).ok()?;
             let splits = Splits::of(&scenario).ok()?;
             let confined = || search::least_mean_nodes(&scenario, last_pool(&scenario));
-            if let Some(least) = self.tenure.least {
+            if let Some(least) = self.lifecycle.least {
                 return Some(Usage { nodes: 0, mean: Some(confined().max(least.into())) });
             }
             most = most.max(match (scenario.is_on_schedule(), self.keeps_any()) {
@@ -220,7 +214,7 @@ impl<'a> Sizer<'a> {
     /// Of the last pool.
     pub fn fewest_by_totals(&self, splits: &Splits<'_>) -> u32 {
         let (scenario, pool) = (splits.scenario, last_pool(splits.scenario));
-        if Turns::of(scenario).is_some() {
+        if Overlaps::of(scenario).is_some() {
             return 0;
         }
         let existing: Resources = scenario.cluster.usable_on(&scenario.cluster.node_counts().with(pool, 0));
@@ -279,16 +273,13 @@ impl<'a> Sizer<'a> {
     /// Where a queue or a quota is what is short, today's pools are enough once that is raised.
     pub fn retune_with_lifts(&self) -> Retune {
         let lifted = || {
-            let open = diagnosis::Lifter::of(self.scenario)?.scenario();
+            let open = Lift::of_all(self.scenario)?.made_on(self.scenario);
             let Planned { draft, .. } =
                 Sizer::new(&open, self.terms.clone()).holds_today(self.last_step(), None).ok()?;
             let own = applied(&self.today_at(self.last_step()).ok()?, draft.jobs.entries());
-            let examiner = Examiner::new(Standard::SIZING, None);
-            let passes = |own: &Scenario, certainty| match own.is_on_schedule() {
-                true => examiner.passes(own, certainty),
-                false => diagnosis::passes_today(own, certainty),
-            };
-            let (Fix::Lift { settings, .. }, lifted) = diagnosis::lift(&own, &passes)? else { return None };
+            let lift = lift::least(Prover::meeting(&Judge::new(Standard::SIZING), &own))?;
+            let lifted = lift.made_on(&own);
+            let Fix::Lift { settings, .. } = lift.fix else { return None };
             Some(Planned { lifts: settings, ..Planned::new(lifted, draft, None) })
         };
         self.retune().or_else(|reasons| lifted().ok_or(reasons))

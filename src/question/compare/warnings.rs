@@ -7,14 +7,14 @@ use crate::model::{Architecture, Kept, Reserve, Scenario};
 use crate::question::diagnosis;
 
 pub fn all(scenario: &Scenario, sizer: &Sizer<'_>, quotes: &[Quote]) -> Vec<Problem> {
-    let (terms, prices) = (&sizer.terms, |quote: &Quote| sizer.prices(&quote.hardware));
+    let (terms, rates) = (&sizer.terms, |quote: &Quote| sizer.rates(&quote.hardware));
     let about = |is_meant: &dyn Fn(&Quote) -> bool, cause| {
         let meant = quotes.iter().filter(|quote| quote.fit().is_some() && is_meant(quote));
         Problem::about(meant.map(|quote| &quote.hardware.node.name), cause)
     };
-    let is_owned = |quote: &Quote| quote.cost.is_some() && !prices(quote).is_rented();
-    let has_watts = |quote: &Quote| prices(quote).watts.is_some();
-    let has_yearly_cost = |quote: &Quote| prices(quote).yearly.is_some();
+    let is_owned = |quote: &Quote| quote.cost.is_some() && !rates(quote).is_rented();
+    let has_watts = |quote: &Quote| rates(quote).watts.is_some();
+    let has_yearly_cost = |quote: &Quote| rates(quote).yearly.is_some();
     let others_have_yearly_costs = quotes.iter().any(has_yearly_cost);
     let all_state = scenario.jobs.iter().all(|job| job.architecture.is_some());
     let any_states = scenario.jobs.iter().any(|job| job.architecture.is_some());
@@ -23,12 +23,12 @@ pub fn all(scenario: &Scenario, sizer: &Sizer<'_>, quotes: &[Quote]) -> Vec<Prob
     let mut warnings = diagnosis::advice(scenario);
     warnings.retain(|warning| warning.code != Code::DefaultReserve && !matches!(warning.cause, Cause::Retires { .. }));
     let more = [
-        about(&|quote| quote.cost.is_none(), if sizer.tenure.is_spot { Cause::NoSpotPrice } else { Cause::NoPrice }),
+        about(&|quote| quote.cost.is_none(), if sizer.lifecycle.is_spot { Cause::NoSpotPrice } else { Cause::NoPrice }),
         about(&|quote| quote.hardware.is_burstable() && quote.cost.is_some(), Cause::Burstable),
         about(&|quote| quote.hardware.architecture == Some(Architecture::Arm64) && !all_state, Cause::ArmAssumed),
         about(&|quote| quote.hardware.architecture.is_none() && any_states, Cause::NoArchitecture),
         about(
-            &|quote| scenario.cluster.platform.is_some() && prices(quote).is_rented() && prices(quote).fee.is_none(),
+            &|quote| scenario.cluster.platform.is_some() && rates(quote).is_rented() && rates(quote).fee.is_none(),
             Cause::NoFee,
         ),
         about(&|quote| is_owned(quote) && others_have_yearly_costs && !has_yearly_cost(quote), Cause::NoYearlyCost),

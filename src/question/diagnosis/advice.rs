@@ -2,8 +2,8 @@
 
 use crate::answer::{Cause, Problem};
 use crate::container::{Allocation, Unread, settings_without_effect};
-use crate::model::{Caveat, Job, Kept, Lever, Mib, PerJob, Pool, Property, Reserve, Scenario, Tenure};
-use crate::placement::Placement;
+use crate::model::{Caveat, Job, Kept, Lever, Lifecycle, Mib, Pool, Property, Reserve, Scenario};
+use crate::question::account::Picture;
 use crate::simulation::at_once::Tally;
 
 /// With less, many jobs spill or run out of memory.
@@ -34,7 +34,7 @@ pub fn advice(scenario: &Scenario) -> Vec<Problem> {
     let levers: Vec<Lever> = scenario.search.allow.iter().copied().filter(is_unused).collect();
     problems.extend((!levers.is_empty()).then(|| Problem::warning(Cause::LeversUnused { levers })));
     let mut idle: Vec<((Property, Unread), Vec<&String>)> = Vec::new();
-    for job in &scenario.jobs {
+    for (_, job) in scenario.stated_jobs() {
         problems.extend(job.caveats.iter().map(|caveat| not_modelled(caveat).of_job(&job.name)));
         let stand_in = job
             .today
@@ -67,17 +67,15 @@ fn of_pools(scenario: &Scenario) -> impl Iterator<Item = Problem> {
     let retiring = cluster
         .pools
         .iter()
-        .filter_map(|pool| Problem::about([&pool.name], Cause::Retires { on: pool.tenure.retires?.to_string() }));
+        .filter_map(|pool| Problem::about([&pool.name], Cause::Retires { on: pool.lifecycle.retires?.to_string() }));
     let others = [
         about(&|pool| pool.is_elastic() && !is_timed, Cause::AllNodesAtOnce),
         about(
-            &|pool| pool.tenure.is_spot && pool.tenure.interruptions.is_none() && is_timed,
-            Cause::UsualInterruptions { rate: Tenure::USUAL_INTERRUPTIONS },
+            &|pool| pool.lifecycle.is_spot && pool.lifecycle.interruptions.is_none() && is_timed,
+            Cause::UsualInterruptions { rate: Lifecycle::USUAL_INTERRUPTIONS },
         ),
         about(
-            &|pool| {
-                cluster.platform.is_some() && pool.tenure.hourly_price.is_some() && pool.tenure.hourly_fee.is_none()
-            },
+            &|pool| cluster.platform.is_some() && pool.rates.hourly.is_some() && pool.rates.fee.is_none(),
             Cause::NoFee,
         ),
     ];
@@ -88,14 +86,15 @@ fn of_pools(scenario: &Scenario) -> impl Iterator<Item = Problem> {
 fn about(scenario: &Scenario, jobs: Vec<&String>, cause: Cause) -> Option<Problem> {
     match jobs[..] {
         [job] => Some(Problem::warning(cause).of_job(job)),
-        _ if jobs.len() == scenario.jobs.len() => Some(Problem::warning(cause)),
+        _ if jobs.len() == scenario.stated_jobs().count() && !jobs.is_empty() => Some(Problem::warning(cause)),
         _ => Problem::about(jobs, cause),
     }
 }
 
 pub fn low_heaps(scenario: &Scenario, jobs: &[Allocation]) -> impl Iterator<Item = Problem> + use<> {
     let those = |applies: fn(&Job, &Allocation) -> bool| {
-        scenario.jobs.iter().zip(jobs).filter(|(job, got)| applies(job, got)).map(|(job, _)| &job.name).collect()
+        let sized = scenario.jobs.iter().zip(jobs).filter(|(job, _)| job.is_sized_by_settings());
+        sized.filter(|(job, got)| applies(job, got)).map(|(job, _)| &job.name).collect()
     };
     let low = those(|_, got| got.executor.heap < LOW_HEAP_PER_CORE * got.executor.cores);
     let strained = those(|job, got| {
@@ -121,11 +120,8 @@ pub fn of_trials(scenario: &Scenario, tally: &Tally) -> impl Iterator<Item = Pro
 }
 
 /// Where YARN ignores cores: the node that has the most too many.
-pub fn oversubscribed(scenario: &Scenario, jobs: &PerJob<Allocation>, placement: &Placement) -> Option<Problem> {
-    let nodes =
-        placement.layouts().iter().map(|layout| (layout.load.size(jobs).cpu, &scenario.cluster.pools[layout.pool]));
-    let (placed, pool) = nodes
-        .filter(|(placed, pool)| *placed > pool.usable.cpu)
-        .max_by_key(|&(placed, pool)| placed - pool.usable.cpu)?;
+pub fn oversubscribed(scenario: &Scenario, picture: &Picture) -> Option<Problem> {
+    let (placed, pool) = picture.most_oversubscribed?;
+    let pool = &scenario.cluster.pools[pool];
     Some(Problem::warning(Cause::CoresOversubscribed { pool: pool.name.clone(), placed, offered: pool.usable.cpu }))
 }

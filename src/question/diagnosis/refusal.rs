@@ -2,8 +2,8 @@
 
 use crate::answer::{Cause, Claim, ContainerMemory, Problem};
 use crate::container::{Container, MIN_HEAP, Refusal, Role, Slip};
+use crate::judge::{Bar, Refused};
 use crate::model::{Job, Mib, Pool, Property, Scenario};
-use crate::search::{Bar, Refused};
 
 pub fn refusal(scenario: &Scenario, Refused { job, bar }: &Refused) -> Problem {
     let (job, pools) = (&scenario.jobs[*job], &scenario.cluster.pools);

@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 
 use crate::answer::{Cause, Claim, Obstacle, Problem};
 use crate::container::{Allocation, Role};
+use crate::judge::Refused;
 use crate::model::{CapId, JobId, Manager, PerJob, Property, Resource, Resources};
 use crate::placement::Layout;
 use crate::question::describe::started;
-use crate::search::Refused;
 use crate::simulation::at_once::{Experiment, Tally};
 
 /// Obstacles are worked out for this many jobs, those most often short first.

@@ -2,15 +2,15 @@
 
 use crate::answer::YarnSetting;
 use crate::container::Allocation;
+use crate::judge::Draft;
 use crate::model::{Cluster, Manager, Mib, NodeCounts, Property, Resources, Scenario};
-use crate::search::{Draft, realised};
+use crate::remedy::setting::DOMINANT_CALCULATOR;
 use crate::simulation::over_time::Setup;
 
 const STOCK_MAX_MEMORY: Mib = Mib(8192);
 const STOCK_MAX_CORES: u32 = 4;
 const STOCK_NODE_MEMORY: Mib = Mib(8192);
 const STOCK_NODE_CORES: u64 = 8;
-pub const DOMINANT: &str = "org.apache.hadoop.yarn.util.resource.DominantResourceCalculator";
 
 /// Under which these application masters all run, whichever spare nodes are lost.
 fn least_am_share(scenario: &Scenario, nodes: &NodeCounts, masters: Resources) -> f64 {
@@ -35,13 +35,13 @@ pub fn yarn_settings(scenario: &Scenario, draft @ Draft { jobs, nodes, .. }: &Dr
     let cores = containers().map(|container| container.cpu.as_cores() as u32).max().unwrap_or_default();
     need(Property::YarnMaxMemory.name(), memory > STOCK_MAX_MEMORY, &memory.0, &STOCK_MAX_MEMORY.0);
     need(Property::YarnMaxCores.name(), cores > STOCK_MAX_CORES, &cores, &STOCK_MAX_CORES);
-    need(Property::YarnCalculator.name(), !yarn.fair, &DOMINANT, &"memory only");
+    need(Property::YarnCalculator.name(), !yarn.fair, &DOMINANT_CALCULATOR, &"memory only");
 
     // The Fair Scheduler's share, and any queue's, is simulated even where it is stock.
     if !yarn.fair && !cluster.tenants.queues.are_stated {
-        let masters = match realised(scenario, draft).filter(|_| scenario.is_on_schedule()) {
-            Some(own) => Setup::new(&own, &[], None).most_drivers(),
-            None => jobs.iter().map(Allocation::driver_size).sum(),
+        let masters = match draft.realised(scenario) {
+            Some(own) if own.is_on_schedule() => Setup::plain(&own).most_drivers(),
+            _ => jobs.iter().map(Allocation::driver_size).sum(),
         };
         let (share, stock) = (least_am_share(scenario, nodes, masters), Cluster::STOCK_AM_SHARE);
         need(Property::YarnAmShare.name(), jobs.len() > 1 && share > stock, &share, &stock);

@@ -2,10 +2,11 @@
 
 use super::Judged;
 use crate::answer::{Cause, Problem, Source};
-use crate::model::{CapId, JobId, JobKind};
+use crate::judge::over_time::{Slow, has_fewer_than_it_needs};
+use crate::model::{CapId, Group, JobId, JobKind};
 use crate::question::describe::names;
 use crate::question::diagnosis;
-use crate::simulation::over_time::Delay;
+use crate::simulation::over_time::{Delay, Setup};
 
 /// Late jobs past these are not traced to a cause.
 const MOST_EXPLAINED: usize = 10;
@@ -27,42 +28,79 @@ impl Judged<'_> {
             is_deadlocked || refused.iter().any(|each| each.job == job)
         };
         let mut failing: Vec<JobId> =
-            records.ids().filter(|&job| !setup.allows(chance(job)) && !is_told(job)).collect();
+            records.ids().filter(|&job| !self.summary.allows(chance(job)) && !is_told(job)).collect();
         failing.sort_by(|&a, &b| chance(b).total_cmp(&chance(a)));
         for (place, &job) in failing.iter().enumerate() {
             problems
                 .push(Problem::blocking(self.failure(job, place < MOST_EXPLAINED)).of_job(&scenario.jobs[job].name));
         }
         problems.extend(self.limits(&failing[..failing.len().min(MOST_EXPLAINED)]));
-        for (id, job) in
-            scenario.jobs.entries().filter(|(id, job)| job.timing.kind() == JobKind::Session && !failing.contains(id))
-        {
-            let short = records[id].served.filter(|&served| served < LEAST_SERVED);
-            problems.extend(short.map(|served| Problem::warning(Cause::SessionShort { served }).of_job(&job.name)));
+        problems.extend(self.summary.slow.iter().map(|slow| self.slowness(slow)));
+        problems.extend(self.short_sessions(&failing));
+        problems.extend(self.doubtful_sizes());
+        if has_fewer_than_it_needs(setup) {
+            problems.extend(diagnosis::fewer_trials(scenario, self.trials()));
         }
-        let alone = scenario.jobs.iter().zip(&self.sized.sources).filter(|(_, source)| **source == Source::PlanAlone);
-        problems.extend(Problem::about(alone.map(|(job, _)| &job.name), Cause::PlannedAlone));
-        for (job, cores) in
-            scenario.jobs.iter().zip(setup.demands.iter().map(|demand| demand.cores())).filter(|&(_, cores)| cores > 0)
-        {
-            let far = job.timing.runtime.as_ref().filter(|runtime| runtime.is_far_from_logged(cores));
-            problems.extend(far.map(|runtime| {
-                Problem::warning(Cause::FarFromLogged { cores, logged: runtime.logged().into() }).of_job(&job.name)
-            }));
-        }
-        problems.extend(diagnosis::fewer_trials(scenario, setup.trials));
         debug_assert!(!refused.is_empty() || self.summary.holds() == problems.iter().all(|problem| !problem.blocking));
         problems
+    }
+
+    fn slowness(&self, slow: &Slow) -> Problem {
+        let scenario = self.setup().scenario;
+        match slow {
+            Slow::Job { job, on_time, time } => {
+                let cause = Cause::SlowJob { on_time: *on_time, longest_s: time.as_seconds().round() };
+                Problem::warning(cause).of_job(&scenario.jobs[*job].name)
+            }
+            Slow::Group(group, service) => {
+                let in_queue = |queue| {
+                    let needed = scenario.search.on_time;
+                    Problem::warning(Cause::SlowGroup {
+                        queue,
+                        by_number: service.by_number,
+                        by_core_hours: service.by_work,
+                        needed,
+                    })
+                };
+                match group {
+                    Group::Job(job) => in_queue(None).of_job(&scenario.jobs[*job].name),
+                    Group::Queue(queue) => in_queue(Some(queue.clone())),
+                }
+            }
+        }
+    }
+
+    fn short_sessions(&self, failing: &[JobId]) -> Vec<Problem> {
+        let jobs = self.setup().scenario.jobs.entries();
+        let sessions = jobs.filter(|(id, job)| job.timing.kind() == JobKind::Session && !failing.contains(id));
+        let short = sessions.filter_map(|(id, job)| {
+            let served = self.summary.jobs[id].served.filter(|&served| served < LEAST_SERVED)?;
+            Some(Problem::warning(Cause::SessionShort { served }).of_job(&job.name))
+        });
+        short.collect()
+    }
+
+    /// Executors that no whole plan chose, or that are far from those that a runtime was logged with.
+    fn doubtful_sizes(&self) -> Vec<Problem> {
+        let Setup { scenario, demands, .. } = self.setup();
+        let alone = scenario.jobs.iter().zip(&self.sized.sources).filter(|(_, source)| **source == Source::PlanAlone);
+        let far = scenario.jobs.iter().zip(demands).filter_map(|(job, demand)| {
+            let cores = Some(demand.cores()).filter(|&cores| cores > 0 && job.is_sized_by_settings())?;
+            let runtime = job.timing.runtime.as_ref().filter(|runtime| runtime.is_far_from_logged(cores))?;
+            Some(Problem::warning(Cause::FarFromLogged { cores, logged: runtime.logged().into() }).of_job(&job.name))
+        });
+        Problem::about(alone.map(|(job, _)| &job.name), Cause::PlannedAlone).into_iter().chain(far).collect()
     }
 
     /// The caps that these jobs' failing runs, or a backlog, waited for.
     fn limits(&self, failing: &[JobId]) -> Vec<Problem> {
         let (setup, experiment) = (self.setup(), &self.summary.experiment);
         let of_job = |&job: &JobId| {
-            let (_, place) = self.summary.jobs[job].worst?;
-            match self.a_failure(place) {
-                Some((_, run, trial)) => Delay::of(setup, &trial, run).cap,
-                None => experiment.record(self.summary.places[place].1?).shortages[job].held_by,
+            let (_, slot) = self.summary.jobs[job].worst?;
+            let (_, trial) = self.summary.first_failure(slot)?;
+            match self.summary.late_run(slot, &trial) {
+                Some(run) => Delay::of(setup, &trial, run).cap,
+                None => trial.shortages[job].held_by,
             }
         };
         let of_backlog =
@@ -93,24 +131,23 @@ impl Judged<'_> {
             from: setup.calendar.window.describe(at),
             manager: setup.scenario.cluster.manager,
         };
-        Some(Problem { blocking: !setup.allows(self.summary.worst()), ..Problem::warning(cause) })
+        Some(Problem { blocking: !self.summary.allows(self.summary.worst()), ..Problem::warning(cause) })
     }
 
     fn failure(&self, job: JobId, is_explained: bool) -> Cause {
-        let (record, demand) = (&self.summary.jobs[job], &self.setup().demands[job]);
-        let (fraction, place) = record.worst.unwrap_or_default();
-        let never_served = record.executors.is_some_and(|executors| executors.min == 0.0);
+        let record = &self.summary.jobs[job];
+        let demand = &self.setup().demands[job];
+        let (fraction, slot) = record.worst.unwrap_or_default();
+        let never_finishes = record.late <= record.unfinished + 1e-9;
         match self.setup().scenario.jobs[job].timing.deadline {
             _ if demand.kind == JobKind::Stream => Cause::StreamStarved {
                 asked: demand.most,
                 fewest: self.started(job).map_or(0, |started| started.min),
                 fraction,
             },
-            _ if record.late <= record.unfinished + 1e-9 => Cause::NeverFinishes { unfinished: record.unfinished },
-            Some(deadline) if demand.kind == JobKind::Batch || !never_served => {
-                self.lateness(job, deadline, place, is_explained)
-            }
-            _ => Cause::SessionUnserved { fraction },
+            Some(deadline) if !never_finishes => self.lateness(job, deadline, slot, is_explained),
+            _ if demand.kind == JobKind::Session => Cause::SessionUnserved { fraction },
+            _ => Cause::NeverFinishes { unfinished: record.unfinished.max(record.late) },
         }
     }
 }

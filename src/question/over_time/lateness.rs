@@ -2,25 +2,21 @@
 
 use super::Judged;
 use crate::answer::{self, Cause, LateTime};
-use crate::model::{Deadline, JobId, Millis, PlaceId, RunId};
+use crate::model::{Deadline, JobId, Millis, RunId, SlotId};
 use crate::question::describe::names;
-use crate::simulation::over_time::{Delay, Standard, Trial};
+use crate::simulation::over_time::{Delay, Trial};
 
 impl Judged<'_> {
-    /// A trial in which a run at this place fails, by its number and as recorded, and that run.
-    pub(super) fn a_failure(&self, place: PlaceId) -> Option<(u32, RunId, Trial)> {
-        let (setup, number) = (self.setup(), self.summary.places[place].1?);
-        let trial = self.summary.experiment.record(number);
-        let fails = |&(id, run, own): &(RunId, _, PlaceId)| {
-            own == place && setup.overrun(run, &trial.courses[id], Standard::VERDICT).is_some()
-        };
-        let (run, ..) = setup.calendar.judged().find(fails)?;
+    /// A trial in which a run in this slot fails, by its number and as recorded, and that run.
+    pub(super) fn a_failure(&self, slot: SlotId) -> Option<(u32, RunId, Trial)> {
+        let (number, trial) = self.summary.first_failure(slot)?;
+        let run = self.summary.late_run(slot, &trial)?;
         Some((number, run, trial))
     }
 
-    /// `place` is the job's worst.
-    pub(super) fn lateness(&self, job: JobId, deadline: Deadline, place: PlaceId, is_explained: bool) -> Cause {
-        let (setup, failure) = (self.setup(), is_explained.then(|| self.a_failure(place)).flatten());
+    /// `slot` is the job's worst.
+    pub(super) fn lateness(&self, job: JobId, deadline: Deadline, slot: SlotId, is_explained: bool) -> Cause {
+        let (setup, failure) = (self.setup(), is_explained.then(|| self.a_failure(slot)).flatten());
         let finite = |time: Millis, is_known: bool| is_known.then(|| time.as_seconds().round());
         let delay = failure.as_ref().map(|(_, run, trial)| {
             let (course, Delay { waits_for, hindrance, lost, cap, holders }) =
@@ -36,10 +32,10 @@ impl Judged<'_> {
                 holders: names(setup.scenario, holders),
             }
         });
-        let hopeless =
-            setup.longest_unhindered(job).filter(|_| is_explained && !setup.allows(setup.chance_unhindered(place)));
+        let is_hopeless = |_: &_| !self.summary.allows(setup.chance_unhindered(slot, self.trials()));
+        let hopeless = if is_explained { setup.longest_unhindered(job).filter(is_hopeless) } else { None };
         Cause::DeadlinesMissed {
-            late: self.summary.places[place].0,
+            late: self.summary.slots[slot].late,
             deadline_s: deadline.length().map(Millis::as_seconds),
             deadline_at: deadline.clock_time(),
             longest_s: hopeless.map(|(taken, _)| taken.as_seconds()),
@@ -49,14 +45,14 @@ impl Judged<'_> {
     }
 
     fn late_times(&self, job: JobId) -> Vec<LateTime> {
-        let (setup, calendar) = (self.setup(), self.setup().calendar);
+        let calendar = self.setup().calendar;
         let is_weekly = calendar.cycle.is_some_and(|cycle| cycle.is_exact && cycle.length <= Millis::DAY * 7);
-        let places = calendar.places.iter().zip(&self.summary.places).filter(|(place, _)| place.job == job);
+        let slots = calendar.slots.iter().zip(&self.summary.slots).filter(|(slot, _)| slot.job == job);
         let mut all: Vec<(String, Option<String>)> = Vec::new();
-        for (place, &(chance, _)) in places.filter(|_| calendar.window.is_dated) {
-            let day = || calendar.window.show(place.due, if is_weekly { "%a" } else { "%a %-d %b" });
-            let at = calendar.window.show(place.due, if calendar.is_trace() { "%H:00" } else { "%H:%M" });
-            all.push((at, (!setup.allows(chance)).then(day)));
+        for (slot, record) in slots.filter(|_| calendar.window.is_dated) {
+            let day = || calendar.window.show(slot.due, if is_weekly { "%a" } else { "%a %-d %b" });
+            let at = calendar.window.show(slot.due, if calendar.is_trace() { "%H:00" } else { "%H:%M" });
+            all.push((at, (!self.summary.allows(record.late)).then(day)));
         }
         all.sort_by(|a, b| a.0.cmp(&b.0));
         let of_time = |same: &[(String, Option<String>)]| {

@@ -8,29 +8,31 @@ mod sizes;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub use sizes::Sized;
+pub use sizes::SizedJobs;
 
 use super::account::Picture;
 use super::describe;
-use super::diagnosis::{Fixer, Subject};
-use crate::answer::{OverTime, Peak, Problem, Replay, ReplayedRun, SimulatedJob, Source, Started, Times};
-use crate::model::{JobId, Millis, RunId, Scenario};
-use crate::simulation::over_time::{Failure, Setup, Spread, Summary, Trial};
-
-/// For the trials whose busiest moments give the mean waste.
-const PICTURE_WORK: u64 = 1_500_000;
+use super::diagnosis;
+use crate::answer::{AllRuns, OverTime, Peak, Problem, Replay, ReplayedRun, SimulatedJob, Source, Started, Times};
+use crate::container::Allocation;
+use crate::judge::over_time::{Spread, Summary};
+use crate::judge::{Judge, Standard};
+use crate::model::{JobId, JobKind, Millis, RunId, Scenario, SizedBy};
+use crate::remedy::{Proposal, Prover};
+use crate::search::for_sizing;
+use crate::simulation::over_time::{Failure, Setup, Trial};
 
 pub struct Judged<'a> {
-    sized: &'a Sized,
+    sized: &'a SizedJobs,
     pub summary: Summary<'a>,
 }
 
-impl Sized {
+impl SizedJobs {
     /// Runs the trials, and lets `read` take what it wants from them.
     pub fn judge<T>(&self, failure: Option<Failure>, read: impl FnOnce(&Judged<'_>) -> T) -> T {
         let refused: Vec<JobId> = self.refused.iter().map(|each| each.job).collect();
         let setup = Setup::new(&self.scenario, &refused, failure);
-        read(&Judged { sized: self, summary: Summary::of(&setup) })
+        read(&Judged { sized: self, summary: Summary::new(&setup) })
     }
 }
 
@@ -40,7 +42,12 @@ impl Judged<'_> {
     }
 
     pub fn trials(&self) -> u32 {
-        self.setup().trials
+        self.summary.trials
+    }
+
+    /// The scenario that was judged, ready to be sized.
+    pub fn for_sizing(&self) -> Scenario {
+        for_sizing(&self.sized.scenario, Some(&self.summary))
     }
 
     /// The chance that a run is on time, at the worst place in the cycle.
@@ -63,8 +70,9 @@ impl Judged<'_> {
     }
 
     /// Returns the fixes that are each enough.
-    pub fn mend(&self, problems: &mut [Problem]) -> Vec<super::diagnosis::Tried> {
-        Fixer::new(&self.sized.scenario, Subject::OverTime(self.setup().failure)).mend(problems, &self.sized.refused)
+    pub fn mend(&self, problems: &mut [Problem]) -> Vec<Proposal> {
+        let judge = Judge::new(Standard::FIX).with_failure(self.setup().failure);
+        diagnosis::mend(Prover::meeting(&judge, &self.sized.scenario), problems, &self.sized.refused)
     }
 
     /// The most executors that each run had. `None` for a job with no run.
@@ -74,14 +82,19 @@ impl Judged<'_> {
 
     /// At the busiest moment, as a part of this cluster, which has the pools that were simulated.
     pub fn picture(&self, whole: &Scenario) -> Option<Picture> {
-        Picture::at_busiest(whole, &self.summary.experiment, PICTURE_WORK)
+        Picture::at_busiest(whole, &self.summary.experiment)
     }
 
     pub fn over_time(&self) -> OverTime {
-        let (summary, setup) = (&self.summary, self.setup());
-        let (window, focus) = (&setup.calendar.window, self.focus());
-        let busy = summary.experiment.record(summary.busy_trial);
-        let shown = focus.map(|(trial, ..)| summary.experiment.record(trial));
+        let summary = &self.summary;
+        let setup = self.setup();
+        let window = &setup.calendar.window;
+        let busy = summary.experiment.record(summary.busy_trial, &summary.experiment.window());
+        let focus = self.focus();
+        let shown = focus.map(|(trial, ..)| summary.experiment.record(trial, &summary.experiment.window()));
+        let peak = runs_at(setup, &busy, summary.peak.at);
+        let mut peak_counts = BTreeMap::new();
+        peak.iter().for_each(|&(job, _)| *peak_counts.entry(setup.scenario.jobs[job].name.clone()).or_default() += 1);
         let runs = shown.as_ref().unwrap_or(&busy).courses.entries().map(|(id, course)| {
             let run = &setup.calendar.runs[id];
             ReplayedRun {
@@ -94,7 +107,14 @@ impl Judged<'_> {
         let focus = focus.map(|(_, run, is_late)| (setup.calendar.runs[run].due, is_late));
         OverTime {
             jobs: setup.times_allowed().entries().map(|(job, &allowed)| self.job(job, allowed)).collect(),
-            trials: setup.trials,
+            all_runs: Some(AllRuns {
+                count: summary.all_runs.count,
+                core_hours: thousandths(summary.all_runs.core_hours),
+                on_time: summary.all_runs.on_time,
+                wait_s: times(summary.all_runs.wait),
+                recorded_wait_s: summary.all_runs.recorded_wait.map(|spread| times(Some(spread))),
+            }),
+            trials: summary.trials,
             deadlock: summary.deadlocks,
             window: describe::window(setup.scenario),
             peak: Peak {
@@ -102,29 +122,30 @@ impl Judged<'_> {
                 time: window.in_utc(summary.peak.at),
                 asked: summary.peak.size,
                 share: summary.peak.share,
-                runs: runs_at(setup, &busy, summary.peak.at),
+                runs: peak_counts,
             },
             allocated: series::allocated(summary, &busy),
             cost: series::bill(summary, &busy),
-            replay: Some(Arc::new(Replay { clock: window.clone(), runs: runs.collect(), focus })),
+            replay: Some(Arc::new(Replay { clock: window.clone(), runs: runs.collect(), focus, peak })),
         }
     }
 
     /// The trial and the run to show: one that is late too often, or else the tightest of a typical trial.
     fn focus(&self) -> Option<(u32, RunId, bool)> {
-        let worst =
-            self.summary.jobs.iter().filter_map(|job| job.worst).filter(|&(chance, _)| !self.setup().allows(chance));
-        let late = worst.rev().max_by(|a, b| a.0.total_cmp(&b.0)).and_then(|(_, place)| self.a_failure(place));
+        let in_window = |slot| self.setup().calendar.window_time().contains(&self.setup().calendar.slots[slot].due);
+        let worst = self.summary.jobs.iter().filter_map(|job| job.worst);
+        let worst = worst.filter(|&(chance, slot)| !self.summary.allows(chance) && in_window(slot));
+        let late = worst.rev().max_by(|a, b| a.0.total_cmp(&b.0)).and_then(|(_, slot)| self.a_failure(slot));
         late.map(|(trial, run, _)| (trial, run, true)).or(self.summary.tight.map(|(trial, run)| (trial, run, false)))
     }
 
     fn job(&self, id: JobId, allowed: Option<Millis>) -> SimulatedJob {
-        let (job, record, demand) = (&self.sized.scenario.jobs[id], &self.summary.jobs[id], &self.setup().demands[id]);
-        let times = |spread: Option<Spread>| {
-            let figure = |of: fn(Spread) -> f64| spread.map(|all| (of(all) * 1000.0).round() / 1000.0);
-            Times { mean: figure(|all| all.mean), p95: figure(|all| all.p95), max: figure(|all| all.max) }
-        };
-        let (got, cores) = (&demand.allocation, demand.cores());
+        let job = &self.sized.scenario.jobs[id];
+        let record = &self.summary.jobs[id];
+        let demand = &self.setup().demands[id];
+        let got = &demand.allocation;
+        let cores = if job.is_sized_by_settings() { demand.cores() } else { 0 };
+        let has_one_size = job.is_sized_by_settings() && !got.grows;
         let runtime = job.timing.runtime.as_ref().filter(|_| cores > 0).map(|runtime| crate::answer::RunTime {
             today_cores: (self.sized.sources[id] == Source::Today).then_some(cores),
             allowed_s: allowed.map(Millis::as_seconds),
@@ -137,6 +158,7 @@ impl Judged<'_> {
             runs: record.runs,
             late: record.late,
             late_at_worst: record.worst.map_or(0.0, |(chance, _)| chance),
+            on_time: (demand.kind != JobKind::Stream).then_some(record.on_time),
             wait_s: times(record.wait),
             runtime_s: times(record.runtime),
             elapsed_s: times(record.elapsed),
@@ -144,9 +166,13 @@ impl Judged<'_> {
             deadline_at: job.timing.deadline.and_then(|deadline| deadline.clock_time()),
             unfinished: record.unfinished,
             served: record.served,
-            settings: self.sized.sources[id],
-            executors: (!got.grows).then_some(demand.most),
-            executor_cores: (!got.grows).then_some(got.executor.cores),
+            settings: match job.sized_by {
+                SizedBy::Settings => self.sized.sources[id],
+                SizedBy::Trace => Source::Trace,
+                SizedBy::OneOffRuns => Source::OneOffRuns,
+            },
+            executors: has_one_size.then_some(demand.most),
+            executor_cores: has_one_size.then_some(got.executor.cores),
             heap_mib: got.executor.heap,
             asked: [got.executors.min(demand.idle), demand.most],
             runtime,
@@ -155,10 +181,24 @@ impl Judged<'_> {
     }
 }
 
-fn runs_at(setup: &Setup<'_>, trial: &Trial, at: Millis) -> BTreeMap<String, usize> {
-    let mut counts = BTreeMap::new();
-    for hold in trial.demand(setup).filter(|hold| hold.time.contains(&at) && setup.demands[hold.job].most > 0) {
-        *counts.entry(setup.scenario.jobs[hold.job].name.clone()).or_default() += 1;
+fn thousandths(value: f64) -> f64 {
+    (value * 1000.0).round() / 1000.0
+}
+
+fn times(spread: Option<Spread>) -> Times {
+    Times {
+        mean: spread.map(|all| thousandths(all.mean)),
+        p95: spread.map(|all| thousandths(all.p95)),
+        max: spread.map(|all| thousandths(all.max)),
     }
-    counts
+}
+
+/// The runs and streams that would hold room at this moment if nothing waited, each with all that it may ask for.
+fn runs_at(setup: &Setup<'_>, trial: &Trial, at: Millis) -> Vec<(JobId, Allocation)> {
+    let going =
+        trial.demand(setup).filter(|hold| hold.time.contains(&at)).map(|hold| (hold.job, setup.demand_behind(&hold)));
+    going
+        .filter(|(_, demand)| demand.most > 0)
+        .map(|(job, demand)| (job, demand.allocation.with_executors(demand.most)))
+        .collect()
 }

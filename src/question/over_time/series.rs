@@ -1,8 +1,9 @@
 //! What is held, asked for and offered over time.
 
 use crate::answer::{Allocated, Bill, Holding, Peaks, Series};
+use crate::judge::over_time::{Spread, Summary};
 use crate::model::{JobId, NodeCounts, PerJob, Resource, Scenario};
-use crate::simulation::over_time::{STEPS, Spread, Steps, Summary, Trial};
+use crate::simulation::over_time::{STEPS, Steps, Trial};
 
 /// As many as a reader can tell apart by colour. The rest are one more.
 const MOST_OWNERS: usize = 8;
@@ -55,7 +56,7 @@ fn nodes_in(trial: &Trial, steps: Steps, step: u32) -> Option<NodeCounts> {
 /// With the nodes of a `trial` that was recorded.
 pub fn bill(summary: &Summary<'_>, trial: &Trial) -> Bill {
     let (setup, steps) = (summary.experiment.setup, Steps::of(summary.experiment.setup.calendar));
-    let mut bill = crate::question::bill::bill(setup.scenario, summary.rental.as_ref());
+    let mut bill = crate::cost::bill::bill(setup.scenario, summary.rental.as_ref());
     let by_step: Option<Vec<NodeCounts>> = (0..STEPS as u32).map(|step| nodes_in(trial, steps, step)).collect();
     for (own, pool) in bill.pools.iter_mut().zip(setup.scenario.cluster.pools.ids()) {
         own.nodes = by_step.as_ref().map(|all| all.iter().map(|up| up[pool]).collect());

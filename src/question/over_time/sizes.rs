@@ -2,10 +2,11 @@
 
 use crate::answer::Source;
 use crate::container::{Allocation, applied};
+use crate::judge::{Refused, refused_today};
 use crate::model::{JobId, PerJob, Scenario};
-use crate::search::{Refused, Tuner, first_choices, for_sizing, refused_today};
+use crate::search::{Tuner, first_choices, for_sizing};
 
-pub struct Sized {
+pub struct SizedJobs {
     /// With every job's executors in its settings.
     pub scenario: Scenario,
     pub sources: PerJob<Source>,
@@ -13,14 +14,16 @@ pub struct Sized {
     pub refused: Vec<Refused>,
 }
 
-impl Sized {
+impl SizedJobs {
     /// A job whose settings do not say how large it is gets the plan's executors, and with `all_planned`, every job does.
     pub fn of(scenario: &Scenario, all_planned: bool) -> Self {
-        let is_planned = scenario.jobs.map(|job| all_planned || !job.is_sized_today(scenario.cluster.manager));
+        let is_planned = scenario
+            .jobs
+            .map(|job| all_planned && job.is_sized_by_settings() || !job.is_sized_today(scenario.cluster.manager));
         if !is_planned.contains(&true) {
             return Self::as_stated(scenario, Source::Today);
         }
-        let settled = for_sizing(scenario);
+        let settled = for_sizing(scenario, None);
         let plan = Tuner::new(&settled).ok().map(|tuner| tuner.fewest(1.0).unwrap_or_else(|| tuner.untuned()));
         let (mut chosen, mut refused) = (Vec::<(JobId, Allocation)>::new(), Vec::new());
         let choices = plan.as_ref().map_or_else(|| first_choices(&settled), |plan| plan.jobs.map(|&got| Ok(got)));

@@ -6,14 +6,17 @@ use rayon::prelude::*;
 
 use super::account::Picture;
 use super::describe::{self, names};
-use super::diagnosis::{self, Fixer, Shortfall, Subject};
-use crate::answer::{Candidate, Cause, Command, LeverGain, Limit, Lost, NodeGroup, Plan, Problem, Sizing, Verdict};
-use crate::container::{self, Cores};
-use crate::model::{Id, Job, Manager, Property, Scenario, Turn, Turns};
-use crate::scheduler::Workload;
-use crate::search::{
-    self, Bar, Draft, Failure, Found, JUDGING_WORK, Judgement, Lands, Packs, Progress, Refused, Splits,
+use super::diagnosis::{self, Shortfall};
+use crate::answer::{
+    Candidate, Cause, Command, Growth, LeverGain, Limit, Lost, NodeGroup, Plan, Problem, Sizing, Verdict,
 };
+use crate::container::{self, Allocation, Cores};
+use crate::judge::at_once::{JUDGING_WORK, Judgement, Lands, Packs};
+use crate::judge::{Bar, Draft, Refused};
+use crate::model::{Id, Job, Manager, Overlap, Overlaps, PerJob, Scenario};
+use crate::remedy::{Goal, Prover};
+use crate::scheduler::Workload;
+use crate::search::{self, Failure, Found, Progress, Splits};
 use crate::simulation::at_once::rescuing_order;
 
 /// How many times `plan` reports progress, where its first search finds a recommendation.
@@ -38,22 +41,22 @@ pub fn plan(stated: &Scenario, extent: Extent, progress: Progress<'_>) -> Plan {
     progress("measuring room to grow");
     let (first, is_whole) = (found.recommendation(), extent == Extent::Whole);
     let jobs = first
-        .filter(|_| is_whole && scenario.search.simulates() && Turns::of(scenario).is_none())
+        .filter(|_| is_whole && scenario.search.simulates() && Overlaps::of(scenario).is_none())
         .map(|first| &first.draft.jobs);
     let (growth, (landing_after_losing_a_node, levers)) = match jobs {
         Some(jobs) => rayon::join(
-            || Some(search::room_to_grow(scenario, jobs)),
+            || Some(growth(scenario, jobs)),
             || rayon::join(|| search::landing_after_a_loss(scenario, jobs), || levers(scenario, &found)),
         ),
         None => Default::default(),
     };
     let mut problems = reasons(scenario, &found);
     let rescuing_order = explain_nearest(scenario, &found, &mut problems);
-    Fixer::new(scenario, Subject::Plan).mend(&mut problems, found.refused());
+    diagnosis::mend(Prover { scenario, goal: Goal::HasPlan }, &mut problems, found.refused());
     problems.extend(advice(scenario, &found));
     problems.extend(slips(scenario, &problems));
     problems.extend(diagnosis::advice(stated));
-    let limit = found.limit.as_ref().filter(|_| first.is_some() || Turns::of(scenario).is_none());
+    let limit = found.limit.as_ref().filter(|_| first.is_some() || Overlaps::of(scenario).is_none());
     Plan {
         verdict: Verdict::of(Command::Plan, scenario, problems),
         limit: Limit {
@@ -70,17 +73,25 @@ pub fn plan(stated: &Scenario, extent: Extent, progress: Progress<'_>) -> Plan {
         landing_after_losing_a_node,
         rescuing_order,
         levers,
-        steering: found.steering.as_ref().map(|steering| describe::steering(stated, steering)),
+        steering: found.steering.as_ref().map(|steering| steering.described(stated)),
         yarn_settings: first.map(|first| diagnosis::yarn_settings(scenario, &first.draft)).unwrap_or_default(),
-        tenant_settings: (first.filter(|_| is_whole).and_then(|first| on_all_nodes(scenario, &first.draft)))
-            .map(|planned| super::tenants::proposal(&planned))
-            .unwrap_or_default(),
+        tenant_settings: match first {
+            Some(first) if is_whole => super::tenants::proposal(scenario, &first.draft),
+            _ => Vec::new(),
+        },
         today: (is_whole && scenario.jobs.iter().any(Job::states_today))
             .then(|| super::check::without_fixes(stated).into()),
         as_scenario: first.and_then(|first| describe::as_scenario(scenario, &first.draft)),
         over_time: None,
         assumptions: describe::assumptions(scenario),
     }
+}
+
+/// On all of the scenario's nodes.
+fn growth(scenario: &Scenario, jobs: &PerJob<Allocation>) -> Growth {
+    let together_percent = search::headroom(&container::applied(scenario, jobs.entries())).into();
+    let is_at_once = !scenario.is_on_schedule();
+    Growth { together_percent, executors_alone: is_at_once.then(|| search::room_for_each(scenario, jobs)).flatten() }
 }
 
 /// Of those that were not searched already.
@@ -91,7 +102,7 @@ fn levers(scenario: &Scenario, found: &Found) -> Vec<LeverGain> {
         LeverGain {
             lever,
             value: value.unwrap_or(first.value).as_f64(),
-            steering: steering.map(|own| describe::steering(scenario, &own)),
+            steering: steering.map(|own| own.described(scenario)),
         }
     };
     search::steering::offered(scenario)
@@ -110,13 +121,6 @@ fn follow_shortages(scenario: &Scenario, found: &mut Found) {
         judgement.tally =
             Some(criterion.reported(&workload, &draft.nodes, JUDGING_WORK).following_shortages().measure());
     }
-}
-
-/// Only where some job has a queue, a namespace or a quota.
-fn on_all_nodes(scenario: &Scenario, draft: &Draft) -> Option<Scenario> {
-    let has_tenant = |job: &Job| job.conf.states(Property::Queue) || job.conf.states(Property::Namespace);
-    let is_shared = scenario.cluster.tenants.are_stated() || scenario.jobs.iter().any(has_tenant);
-    is_shared.then(|| container::applied(scenario, draft.jobs.entries()))
 }
 
 fn over_limits(scenario: &Scenario, draft: &Draft) -> Vec<Problem> {
@@ -144,8 +148,8 @@ fn candidate(scenario: &Scenario, found: &search::Candidate) -> Option<Candidate
 /// A draft's figures, and its nodes. `None` if no placement of it is known.
 pub fn sizing(scenario: &Scenario, draft: &Draft, judgement: &Judgement) -> Option<(Sizing, Vec<NodeGroup>)> {
     let (yarn_settings, steering) = (Vec::new(), None);
-    if Turns::of(scenario).is_some() {
-        let check = super::check::without_fixes(&search::realised(scenario, draft)?);
+    if Overlaps::of(scenario).is_some() {
+        let check = super::check::without_fixes(&draft.realised(scenario)?);
         let jobs = describe::planned_jobs(scenario, &draft.jobs, |job| check.jobs[job.index()].size.started);
         let sizing = Sizing {
             landing: check.landing,
@@ -157,14 +161,12 @@ pub fn sizing(scenario: &Scenario, draft: &Draft, judgement: &Judgement) -> Opti
         };
         return Some((sizing, check.placement?));
     }
-    let (Picture { placement, account, .. }, tally) =
-        (Picture::of_draft(scenario, draft, judgement)?, judgement.tally.as_ref());
+    let picture = Picture::of_draft(scenario, draft, judgement)?;
+    let placement = picture.node_groups(scenario, &draft.nodes)?;
+    let tally = judgement.tally.as_ref();
     let jobs = describe::planned_jobs(scenario, &draft.jobs, |job| tally.map(|tally| describe::started(tally, job)));
     let (landing, trials) = (tally.map(|tally| tally.landing()), tally.map(|tally| tally.trials));
-    Some((
-        Sizing { landing, trials, jobs, account, yarn_settings, steering },
-        describe::node_groups(scenario, &placement, &draft.nodes),
-    ))
+    Some((Sizing { landing, trials, jobs, account: picture.account, yarn_settings, steering }, placement))
 }
 
 /// Why there is no recommendation. Refusals are in the order of `Found::refused`.
@@ -175,10 +177,10 @@ pub fn reasons(scenario: &Scenario, found: &Found) -> Vec<Problem> {
         Some(Failure::Refused(refused)) => {
             return refused.iter().map(|each| diagnosis::refusal(scenario, each)).collect();
         }
-        Some(_) if let Some(turns) = Turns::of(scenario) => {
-            let alone = |set: &Turn| reasons(&set.scenario, &search::recommend(&set.scenario, 1, &|_| {})).pop();
+        Some(_) if let Some(overlaps) = Overlaps::of(scenario) => {
+            let alone = |set: &Overlap| reasons(&set.scenario, &search::recommend(&set.scenario, 1, &|_| {})).pop();
             let none_lands = Cause::NoSplitLands { landing: None, confidence: search.confidence, spare: search.spare };
-            turns.sets.iter().find_map(alone).map_or(none_lands, |reason| reason.cause)
+            overlaps.sets.iter().find_map(alone).map_or(none_lands, |reason| reason.cause)
         }
         Some(Failure::DoesNotPack(certificate, least)) => {
             diagnosis::shortage(scenario, certificate, *least, &scenario.cluster.node_counts())
@@ -224,7 +226,8 @@ fn advice(scenario: &Scenario, found: &Found) -> Vec<Problem> {
         problems.extend(found.limit.is_none().then(|| Problem::warning(Cause::KeptAsToday)));
         problems.extend(first.judgement.tally.iter().flat_map(|tally| diagnosis::of_trials(scenario, tally)));
         problems.extend(diagnosis::low_heaps(scenario, &first.draft.jobs));
-        let unreached = found.limit.iter().filter(|limit| limit.value != first.value && Turns::of(scenario).is_none());
+        let unreached =
+            found.limit.iter().filter(|limit| limit.value != first.value && Overlaps::of(scenario).is_none());
         let over = unreached.flat_map(|limit| over_limits(scenario, &limit.packing));
         problems.extend(over.map(|over| Problem::warning(Cause::AtTheLimit { cause: over.cause.into() })));
     }
@@ -235,7 +238,7 @@ fn advice(scenario: &Scenario, found: &Found) -> Vec<Problem> {
 fn slips(scenario: &Scenario, known: &[Problem]) -> Vec<Problem> {
     let is_refused =
         |job: &Job| known.iter().any(|problem| problem.blocking && problem.job.as_ref() == Some(&job.name));
-    let jobs = scenario.jobs.entries().filter(|(_, job)| !is_refused(job));
+    let jobs = scenario.stated_jobs().filter(|(_, job)| !is_refused(job));
     let slips = jobs.flat_map(|(job, spec)| {
         container::slips(scenario, spec).map(move |slip| Refused { job, bar: Bar::Slip(slip) })
     });

@@ -1,29 +1,32 @@
 //! A plan on a schedule: the splits and executor counts with which the calendar holds on the fewest nodes.
 
-use super::{Extent, slips};
-use crate::answer::{Candidate, Cause, Command, Growth, Limit, Loss, Lost, Objective, Plan, Problem, Source, Verdict};
-use crate::model::{Job, Scenario, Search};
-use crate::question::over_time::{Judged, Sized};
+use super::{Extent, growth, slips};
+use crate::answer::{Candidate, Cause, Command, Limit, Loss, Lost, Objective, Plan, Problem, Source, Verdict};
+use crate::container::applied;
+use crate::judge::over_time::{self, trial_work};
+use crate::judge::{Depth, Draft, Judge, Standard};
+use crate::model::{Scenario, Search};
+use crate::question::over_time::{Judged, SizedJobs};
 use crate::question::{describe, diagnosis, tenants};
-use crate::search::{Certainty, Draft, Examiner, Progress, Tuner, for_sizing, realised};
-use crate::simulation::over_time::{Standard, trial_work};
+use crate::remedy::{Goal, Prover};
+use crate::search::{Progress, Tuner, for_sizing};
 
 /// For finding the runners-up, each of which takes about two verdicts' trials.
 const RUNNERS_UP_WORK: u64 = 300_000_000;
 /// For a figure that is no verdict, and at least so many trials.
 const FIGURE_WORK: u64 = 8_000_000;
-const FEWEST_FIGURE_TRIALS: u64 = 20;
+const FEWEST_FIGURE_TRIALS: u32 = 20;
 
 pub fn plan(stated: &Scenario, extent: Extent, progress: Progress<'_>) -> Plan {
     progress("timing today's runs");
-    let scenario = &for_sizing(stated);
+    let scenario = &for_sizing(stated, None);
     let mut plan =
-        Plan::empty(Objective::Nodes, Verdict::of(Command::Plan, stated, Vec::new()), describe::assumptions(stated));
+        Plan::empty(Objective::Nodes, Verdict::of(Command::Plan, stated, Vec::new()), describe::assumptions(scenario));
     let mut problems = match Tuner::new(scenario) {
         Ok(tuner) => search(&tuner, scenario, extent, &mut plan, progress),
         Err(refused) => {
             let mut problems: Vec<Problem> = refused.iter().map(|each| diagnosis::refusal(scenario, each)).collect();
-            diagnosis::Fixer::new(scenario, diagnosis::Subject::Plan).mend(&mut problems, &refused);
+            diagnosis::mend(Prover { scenario, goal: Goal::HasPlan }, &mut problems, &refused);
             problems
         }
     };
@@ -35,7 +38,7 @@ pub fn plan(stated: &Scenario, extent: Extent, progress: Progress<'_>) -> Plan {
         let today = job.most_cores_today().filter(|_| job.is_sized_today(stated.cluster.manager));
         simulated.runtime.iter_mut().for_each(|runtime| runtime.today_cores = today);
     }
-    if extent == Extent::Whole && stated.jobs.iter().any(Job::states_today) {
+    if extent == Extent::Whole && stated.jobs.iter().any(|job| job.states_today() && job.is_sized_by_settings()) {
         plan.today = Some(crate::question::check::without_fixes(stated).into());
     }
     Plan { verdict: Verdict::of(Command::Plan, stated, problems), ..plan }
@@ -62,7 +65,7 @@ fn search(
     progress("judging the plan");
     let sized = best.as_ref().filter(|best| is_there(best));
     let first = sized.cloned().unwrap_or_else(|| on_all_nodes(tuner, scenario, best.as_ref()));
-    let own = Sized::as_stated(&realised(scenario, &first).expect("every job has a node"), Source::Plan);
+    let own = SizedJobs::as_stated(&first.realised(scenario).expect("every job has a node"), Source::Plan);
     let mut problems = own.judge(None, |judged| {
         let problems = judged.mended_problems();
         let lost = (!judged.summary.holds()).then_some(Loss::DoesNotHold);
@@ -84,8 +87,8 @@ fn search(
     problems.extend(diagnosis::low_heaps(scenario, &first.jobs));
     plan.as_scenario = Some(own.scenario.to_toml());
     plan.yarn_settings = diagnosis::yarn_settings(scenario, &first);
-    if let Some(whole) = super::on_all_nodes(scenario, &first).filter(|_| extent == Extent::Whole) {
-        plan.tenant_settings = tenants::proposal(&whole);
+    if extent == Extent::Whole {
+        plan.tenant_settings = tenants::proposal(scenario, &first);
         problems.extend(tenants::nodes_that_limits_cost(&own.scenario, own.scenario.cluster.main_pool()));
     }
 
@@ -100,17 +103,12 @@ fn search(
         let is_worse = other.nodes.total() > first.nodes.total();
         let lost = if is_worse { Loss::WorseValue { objective: Objective::Nodes } } else { Loss::SavesNoNode };
         let judge = |own: Scenario| roughly(&own, |judged| candidate(scenario, other, judged, Some(lost), value));
-        plan.candidates.extend(realised(scenario, other).and_then(judge));
+        plan.candidates.extend(other.realised(scenario).and_then(judge));
     }
     progress("measuring room to grow");
-    if let Some(whole) =
-        realised(scenario, &Draft::new(first.jobs.clone(), today.clone())).filter(|_| extent == Extent::Whole)
-    {
-        let guess = 100 * (today.total() - first.nodes.total()) / first.nodes.total();
-        plan.growth = Some(Growth {
-            together_percent: crate::question::capacity::Gauge::new(None).headroom(&whole, guess).into(),
-            executors_alone: None,
-        });
+    if extent == Extent::Whole {
+        plan.growth = Some(growth(scenario, &first.jobs));
+        let whole = applied(scenario, first.jobs.entries());
         let less_one = whole.with_search(Search { spare: 1, ..whole.search.clone() });
         plan.landing_after_losing_a_node = (whole.search.spare == 0 && !whole.cluster.autoscales())
             .then(|| roughly(&less_one, |judged| judged.landing()));
@@ -120,16 +118,16 @@ fn search(
 
 /// Where sizing wants more nodes than there are: a draft that still passes `check`, or else the best, to show why not.
 fn on_all_nodes(tuner: &Tuner<'_>, scenario: &Scenario, best: Option<&Draft>) -> Draft {
-    let (untuned, examiner) = (tuner.untuned(), Examiner::new(Standard::VERDICT, None));
+    let untuned = tuner.untuned();
+    let judge = Judge::new(Standard::VERDICT);
     let best = Draft::new(best.unwrap_or(&untuned).jobs.clone(), untuned.nodes.clone());
-    let fits = |draft: &Draft| realised(scenario, draft).is_some_and(|own| examiner.passes(&own, Certainty::Judged));
+    let fits = |draft: &Draft| draft.realised(scenario).is_some_and(|own| judge.passes(&own, Depth::Confirm));
     if best.jobs != untuned.jobs && !fits(&best) && fits(&untuned) { untuned } else { best }
 }
 
 fn roughly<T>(scenario: &Scenario, read: impl FnOnce(&Judged<'_>) -> T) -> T {
-    let trials = (scenario.search.afford(FIGURE_WORK) / trial_work(scenario)).max(FEWEST_FIGURE_TRIALS);
-    let search = Search { trials: trials.min(scenario.search.trials.into()) as u32, ..scenario.search.clone() };
-    Sized::as_stated(&scenario.with_search(search), Source::Plan).judge(None, read)
+    SizedJobs::as_stated(&over_time::roughly(scenario, FIGURE_WORK, FEWEST_FIGURE_TRIALS), Source::Plan)
+        .judge(None, read)
 }
 
 fn candidate(
@@ -149,7 +147,7 @@ fn candidate(
         lost: lost.map(|reason| Lost { reason, is_limit }),
         is_limit,
         jobs: describe::planned_jobs(scenario, &draft.jobs, |job| judged.started(job)),
-        placement: describe::node_groups(scenario, &picture.placement, &picture.nodes_among(&draft.nodes)),
+        placement: picture.node_groups(scenario, &draft.nodes).unwrap_or_default(),
         account: picture.account,
     })
 }

@@ -1,24 +1,42 @@
-//! From a change that was simulated to an action, with its settings to paste.
+//! From a change that was simulated to an action: its settings to paste, what it saves, and who it makes slower.
 
-use crate::answer::{Action, ActionKind, Fix};
+use super::in_all;
+use crate::answer::{Action, ActionKind, Fix, Slower};
 use crate::container::{Allocation, Submit};
-use crate::model::{HOURS_IN_A_MONTH, Scenario};
-use crate::question::bill::{self, cents};
-use crate::question::capacity::{Gauge, other_nodes};
-use crate::question::describe;
-use crate::question::diagnosis::Tried;
-use crate::search::{Certainty, Draft, steering};
+use crate::cost::cents;
+use crate::judge::over_time::mean_ends;
+use crate::model::{HOURS_IN_A_MONTH, JobId, PerJob, Pool, Scenario};
+use crate::remedy::Proposal;
 
-pub struct Chosen {
-    pub actions: Vec<Action>,
-    /// With the recommended changes of settings, and the fewest nodes of its largest pool.
-    pub changed: Option<(Scenario, Option<u32>)>,
-    /// With the nodes that it needs now, where no setting is enough.
-    pub enlarged: Option<Scenario>,
-    pub fits: bool,
+/// A job is slower if its runs end later by more than this part of their time.
+const NOTICEABLY: f64 = 0.1;
+
+/// For each job, the mean seconds from when a run is due until it ends. With all jobs at once there are none.
+pub struct Ends(Option<PerJob<Option<f64>>>);
+
+impl Ends {
+    pub fn of(scenario: &Scenario) -> Self {
+        Self(scenario.is_on_schedule().then(|| mean_ends(scenario)))
+    }
+
+    /// The worst hit come first. The runs of `moved` jobs are due so many minutes later there.
+    pub fn slower_in(&self, changed: &Scenario, moved: &[(JobId, i32)]) -> Vec<Slower> {
+        let Some(ends) = &self.0 else { return Vec::new() };
+        let changed_ends = mean_ends(changed);
+        let of_job = |job: JobId| {
+            let minutes: i32 = moved.iter().filter(|&&(own, _)| own == job).map(|&(_, minutes)| minutes).sum();
+            let before = ends[job]?;
+            let after = changed_ends[job]? + 60.0 * f64::from(minutes);
+            let slower = Slower { name: changed.jobs[job].name.clone(), before: before.round(), after: after.round() };
+            (after > before * (1.0 + NOTICEABLY) && slower.after > slower.before).then_some(slower)
+        };
+        let mut slower: Vec<Slower> = changed.by_name.iter().copied().filter_map(of_job).collect();
+        slower.sort_by(|a, b| (b.after / b.before).total_cmp(&(a.after / a.before)));
+        slower
+    }
 }
 
-fn kind(fix: &Fix) -> ActionKind {
+pub fn kind(fix: &Fix) -> ActionKind {
     match fix {
         Fix::Move { .. } | Fix::Reschedule { .. } | Fix::ExtendDeadlines { .. } => ActionKind::Reschedule,
         Fix::LowerHeaps { .. }
@@ -62,73 +80,46 @@ fn settings(fix: &Fix, changed: &Scenario) -> Vec<(String, String)> {
     }
 }
 
+/// What so many of the pool's nodes cost for a month.
+pub fn monthly_cost(pool: &Pool, nodes: u32) -> Option<f64> {
+    Some(cents(pool.rates.per_hour()? * HOURS_IN_A_MONTH * f64::from(nodes)))
+}
+
 impl Action {
     /// It fits, and is not yet recommended. The title is the report's to give.
-    pub(super) fn of((change, changed): &Tried) -> Self {
+    pub(super) fn plain(change: Fix) -> Self {
         Self {
-            kind: kind(change),
+            kind: kind(&change),
             title: String::new(),
-            change: change.clone(),
+            change,
             recommended: false,
             fits: true,
             mends: false,
+            ends_slow_runs: false,
+            slower: Vec::new(),
             fewest_nodes: None,
             nodes_saved: 0,
             monthly_saving: None,
-            settings: settings(change, changed),
+            settings: Vec::new(),
         }
     }
 
-    /// The counts are of the scenario's largest pool.
+    /// `changed` has the proposal made, and `before` is of the scenario that it was made on.
+    pub(super) fn of(proposal: &Proposal, changed: &Scenario, before: &Ends) -> Self {
+        let slower = before.slower_in(changed, &proposal.moved);
+        Self { settings: settings(&proposal.fix, changed), slower, ..Self::plain(proposal.fix.clone()) }
+    }
+
+    /// The counts are the fewest of the scenario's largest pool. Nodes that it does not have save no money.
     pub(super) fn saving(self, scenario: &Scenario, before: Option<u32>, after: Option<u32>) -> Self {
-        let nodes_saved = before.zip(after).map_or(0, |(before, after)| before.saturating_sub(after));
-        let price = bill::hourly(&scenario.cluster.pools[scenario.cluster.main_pool()])
-            .filter(|_| nodes_saved > 0 && !self.mends);
+        let pool = &scenario.cluster.pools[scenario.cluster.main_pool()];
+        let saved = |before: Option<u32>| before.zip(after).map_or(0, |(before, after)| before.saturating_sub(after));
+        let freed = saved(before.map(|before| before.min(pool.count)));
         Self {
-            fewest_nodes: after.map(|count| count + other_nodes(scenario)),
-            nodes_saved,
-            monthly_saving: price.map(|price| cents(price * HOURS_IN_A_MONTH * f64::from(nodes_saved))),
+            fewest_nodes: in_all(scenario, after),
+            nodes_saved: saved(before),
+            monthly_saving: if freed > 0 && !self.mends { monthly_cost(pool, freed) } else { None },
             ..self
         }
     }
-}
-
-/// Steering with which today's executors start on fewer nodes than `fewest`, or where they do not fit, on today's.
-/// It has costs that no simulation shows, so it is offered and never urged.
-pub fn steer(scenario: &Scenario, fewest: Option<u32>, fits: bool) -> Option<Action> {
-    let (gauge, today) = (Gauge::new(None), scenario.cluster.pools[scenario.cluster.main_pool()].count);
-    let count = if fits { fewest?.checked_sub(1)? } else { today };
-    let draft = Draft {
-        nodes: scenario.cluster.node_counts().with(scenario.cluster.main_pool(), count),
-        ..Draft::today(scenario)
-    };
-    let steering = steering::for_draft(scenario, &draft)?;
-    let steered = Some(steering.applied(scenario)).filter(|steered| gauge.passes(steered, Certainty::Judged))?;
-    let needed = gauge.fewest_near(&steered, count, count)?;
-    let action = Action::of(&(Fix::Steer { steering: describe::steering(scenario, &steering) }, steered));
-    Some(Action { mends: !fits, ..action }.saving(scenario, fewest, Some(needed)))
-}
-
-/// Each of the fixes is enough, and the first is recommended. Nodes are bought only where nothing else is enough.
-pub fn of_fixes(scenario: &Scenario, fewest: Option<u32>, mut fixes: Vec<Tried>) -> Chosen {
-    if fixes.iter().any(|(fix, _)| matches!(kind(fix), ActionKind::Reschedule | ActionKind::Retune | ActionKind::Queue))
-    {
-        fixes.retain(|(fix, _)| kind(fix) != ActionKind::Buy);
-    }
-    // A cut slows a job or starves it of memory, so it is urged only where nothing else is enough.
-    let first = fixes.iter().position(|(fix, _)| kind(fix) != ActionKind::RightSize).unwrap_or(0);
-    let mut chosen = Chosen { actions: Vec::new(), changed: None, enlarged: None, fits: !fixes.is_empty() };
-    for (place, tried) in fixes.into_iter().enumerate() {
-        let action = Action { recommended: place == first, mends: true, ..Action::of(&tried) };
-        if action.kind == ActionKind::Buy {
-            chosen.enlarged = (place == first).then_some(tried.1);
-            chosen.actions.push(action);
-        } else {
-            let changed = tried.1.with_period_of(scenario);
-            let after = Gauge::new(None).fewest_nodes(&changed);
-            chosen.actions.push(action.saving(scenario, fewest, after));
-            chosen.changed = chosen.changed.or((place == first).then_some((changed, after)));
-        }
-    }
-    chosen
 }

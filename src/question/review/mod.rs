@@ -1,25 +1,38 @@
 //! Are we full, who uses what at what cost, when do we run out, and what do we change?
 //!
 //! `holdings` shares the cluster out among jobs, teams and queues. `outlook` finds the room that is left and when it
-//! ends. Where today's settings do not fit, the actions are the fixes of `check`; where they do, `savings` looks for
-//! changes that need fewer nodes. `nodes` then says what to release or to buy.
+//! ends. The `advice` is then built in steps, each on the scenario that the one before leaves:
+//!
+//! 1. Where today's settings do not fit, the fixes of `check`. Where they do, the `savings` that need fewer nodes.
+//! 2. Higher limits, where growth meets a quota or a queue's limit first.
+//! 3. A `release` of the nodes that are not needed.
+//! 4. The `orders` for those that will be.
 
 mod actions;
+mod advice;
+mod days;
 mod holdings;
-mod nodes;
+mod orders;
 mod outlook;
+mod release;
 mod savings;
+#[cfg(test)]
+mod tests;
 
-use super::capacity::Gauge;
-use super::over_time::Sized;
-use super::{bill, check};
-use crate::answer::{ActionKind, Command, Comparison, Outlook, Review, Verdict};
-use crate::model::Scenario;
-use crate::search::{Progress, for_sizing};
+use advice::Advice;
 use holdings::Holdings;
+
+use super::{check, describe};
+use crate::answer::{Command, Comparison, Review, Verdict};
+use crate::cost::bill::bill;
+use crate::judge::{Judge, Standard};
+use crate::model::{Allowance, Scenario};
+use crate::search::{Progress, fewest_nodes};
 
 /// How many times `review` reports progress.
 pub const REVIEW_STAGES: u64 = 3;
+/// Nodes are kept, or added, for this long past the time that needs them.
+const YEARS_AHEAD: f64 = 1.0;
 
 #[derive(Clone, Copy)]
 pub struct Horizon {
@@ -33,53 +46,73 @@ pub struct Horizon {
 /// Compares additions to a scenario over so many years. With a name, only of that option.
 pub type Shop<'a> = &'a (dyn Fn(&Scenario, f64, Option<&str>) -> Option<Comparison> + Sync);
 
+/// The fewest nodes of its largest pool.
+fn fewest(scenario: &Scenario) -> Option<u32> {
+    fewest_nodes(&Judge::new(Standard::SIZING), scenario)
+}
+
+/// The whole cluster's nodes, where its largest pool has so many.
+fn in_all(scenario: &Scenario, count: Option<u32>) -> Option<u32> {
+    Some(count? + scenario.cluster.nodes_beside(scenario.cluster.main_pool()))
+}
+
 pub fn review(stated: &Scenario, horizon: Horizon, shop: Shop<'_>, progress: Progress<'_>) -> Review {
     progress("judging today's settings");
-    let sized = stated.is_on_schedule().then(|| Sized::of(stated, false));
-    let mut holdings = None;
-    let (today, fixes) =
-        check::with_fixes(stated, sized.as_ref(), |judged| holdings = Some(Holdings::over_time(judged)));
-    let holdings = holdings.unwrap_or_else(|| Holdings::at_once(stated, &today));
-    let scenario = &sized.map_or_else(|| stated.clone(), |sized| for_sizing(&sized.scenario));
+    let mut timed = None;
+    let (mut today, fixes) =
+        check::with_fixes(stated, |judged| timed = Some((judged.for_sizing(), Holdings::over_time(judged))));
+    let (scenario, holdings) = timed.unwrap_or_else(|| (stated.clone(), Holdings::at_once(stated, &today)));
+    today.assumptions.held_to_today = describe::held_to_today(&scenario);
 
     progress("trying changes");
-    let fewest = Gauge::new(None).fewest_nodes(scenario);
-    let (outlook, mut chosen) = rayon::join(
-        || outlook::of(scenario, fewest, horizon.growth, today.fits()),
-        || if today.fits() { savings::all(scenario, fewest) } else { actions::of_fixes(scenario, fewest, fixes) },
+    let strict = scenario.with_allowance(Allowance::default());
+    let has_allowance = !today.assumptions.held_to_today.is_empty();
+    let (needed, on_time) = rayon::join(|| fewest(&scenario), || has_allowance.then(|| fewest(&strict)));
+    let on_time = on_time.unwrap_or(needed);
+    let is_slow = today.fits() && today.verdict.slow_runs().next().is_some();
+    let (outlook, mut advice) = rayon::join(
+        || outlook::of(&scenario, needed, horizon.growth, today.fits()),
+        || {
+            let mut advice = Advice::new(&scenario, needed, horizon);
+            if !today.fits() {
+                advice.mend(fixes);
+            } else if is_slow {
+                advice.end_slow_runs(&strict, on_time);
+            } else {
+                advice.save_nodes();
+            }
+            advice.offer_steering(needed, today.fits());
+            advice
+        },
     );
-    let place = chosen.actions.iter().position(|action| action.kind == ActionKind::Buy).unwrap_or(chosen.actions.len());
-    chosen.actions.splice(place..place, actions::steer(scenario, fewest, today.fits()));
+
     progress("looking ahead");
-    let mut together =
-        chosen.changed.as_ref().map(|(changed, fewest)| outlook::of(changed, *fewest, horizon.growth, true));
-    let lasts = |own: &Outlook| own.runs_out_in_months.unwrap_or(u32::MAX);
-    // What needs fewer nodes today is not urged if it runs out sooner.
-    if today.fits() && together.take_if(|own| lasts(own) < lasts(&outlook)).is_some() {
-        chosen.actions.iter_mut().for_each(|action| action.recommended = false);
-        chosen.changed = None;
+    advice.look_ahead(&outlook, today.fits());
+    advice.raise_limits();
+    if !is_slow {
+        advice.release();
     }
-    let settled = nodes::add_actions(scenario, together.as_ref().unwrap_or(&outlook), &mut chosen, horizon, shop);
-    if let Some(smaller) = &settled.smaller {
-        together = Some(outlook::of(smaller, Gauge::new(None).fewest_nodes(smaller), horizon.growth, true));
-    }
-    let cost = today.over_time.as_ref().map_or_else(|| bill::bill(stated, None), |over_time| over_time.cost.clone());
-    let jobs = holdings.jobs(scenario);
+    let purchase = advice.order(shop);
+
+    let cost = today.over_time.as_ref().map_or_else(|| bill(stated, None), |over_time| over_time.cost.clone());
+    let (jobs, idle_cost) = holdings.jobs(&scenario, &cost);
     Review {
         verdict: Verdict { command: Some(Command::Review), ..today.verdict.clone() },
+        fewest_nodes_on_time: in_all(&scenario, on_time),
+        all_runs: today.over_time.as_ref().and_then(|over_time| over_time.all_runs),
         growth: horizon.growth,
-        idle_cost: holdings::idle_cost(&cost, &jobs),
+        idle_cost,
         cost,
         teams: holdings::teams(&jobs),
-        queues: holdings.queues(scenario),
-        forecast: outlook::forecast(scenario, &outlook, &holdings.mean, horizon),
+        forecast: outlook::forecast(&scenario, &outlook, &holdings.mean, horizon),
+        queues: holdings.queues,
         days: holdings.days,
         outlook,
         jobs,
-        actions: chosen.actions,
-        together,
-        as_scenario: settled.as_scenario,
+        together: advice.together(),
+        as_scenario: advice.as_scenario(),
+        actions: advice.ranked_actions(),
         today: today.into(),
-        purchase: settled.comparison.map(Box::new),
+        purchase: purchase.map(Box::new),
     }
 }

@@ -1,60 +1,82 @@
 //! How much room is left, and when growth or a retirement ends it.
 
-use super::Horizon;
-use super::holdings::Held;
-use crate::answer::{Month, Outlook};
-use crate::model::{Load, Pool, Scenario};
-use crate::question::capacity::{Gauge, other_nodes};
-use crate::search::Certainty;
+use super::holdings::Mean;
+use super::{Horizon, in_all};
+use crate::answer::{Binding, Month, Outlook};
+use crate::judge::{Depth, Judge, Standard};
+use crate::model::{Load, Pool, PoolSet, Scenario};
+use crate::remedy::Prover;
+use crate::remedy::lift::Lift;
+use crate::search::{grown_by, headroom, lasts_until};
 
 /// Nothing is looked for beyond ten years.
 const MOST_MONTHS: u32 = 120;
+/// With less room to grow than this, in percent, the outlook says what ends it.
+const LITTLE_ROOM: u32 = 10;
 
 fn changes(scenario: &Scenario, growth: f64) -> bool {
     scenario.jobs.iter().any(|job| job.growth.unwrap_or(growth) > 0.0)
-        || scenario.cluster.pools.iter().any(|pool| pool.tenure.retires.is_some())
+        || scenario.cluster.pools.iter().any(|pool| pool.lifecycle.retires.is_some())
 }
 
 /// `fewest` is of the largest pool.
 pub fn of(scenario: &Scenario, fewest: Option<u32>, growth: f64, fits: bool) -> Outlook {
-    let (gauge, all) = (Gauge::new(None), scenario.cluster.node_total());
-    let fewest_nodes = fewest.map(|count| count + other_nodes(scenario));
-    let has_room = fits && fewest_nodes.is_some_and(|fewest| fewest <= all);
-    let guess = fewest_nodes.filter(|_| has_room).map(|fewest| 100 * (all - fewest) / fewest.max(1));
-    let headroom = guess.map_or(0.0, |guess| f64::from(gauge.headroom(scenario, guess)) / 100.0);
-    let mut outlook = Outlook { fewest_nodes, headroom, ..Outlook::default() };
+    let fewest_nodes = in_all(scenario, fewest);
+    let has_room = fits && fewest_nodes.is_some_and(|fewest| fewest <= scenario.cluster.node_total());
+    let percent = if has_room { headroom(scenario) } else { 0 };
+    let bound_by = (fits && percent < LITTLE_ROOM).then(|| binding(&grown_by(scenario, percent + u32::from(has_room))));
+    let mut outlook = Outlook { fewest_nodes, headroom: f64::from(percent) / 100.0, bound_by, ..Outlook::default() };
     if !changes(scenario, growth) {
         return outlook;
     }
-    let retirements =
-        || scenario.cluster.pools.iter().filter_map(|pool| Some((pool, scenario.years_until(pool.tenure.retires?)?)));
-    let by_growth = if growth > 0.0 { headroom.ln_1p() / growth.ln_1p() } else { f64::INFINITY };
-    let guess = (12.0 * retirements().map(|(_, years)| years - 0.01).fold(by_growth, f64::min)) as u32;
-    let at = |month: u32| scenario.after_years(f64::from(month) / 12.0, growth);
-    let month = if has_room { gauge.furthest(guess.min(MOST_MONTHS), MOST_MONTHS, at) + 1 } else { 0 };
+    let month = if has_room { months_that_hold(scenario, outlook.headroom, growth) + 1 } else { 0 };
     if month <= MOST_MONTHS {
         let years = f64::from(month) / 12.0;
-        let holds_with_all = || gauge.passes(&scenario.grown(Load::after(years, growth)), Certainty::Likely);
-        let retiring = retirements()
-            .find(|&(_, own)| own > years - 1.0 / 12.0 + 1e-9 && own <= years + 1e-9)
-            .filter(|_| holds_with_all());
-        let date = retiring.map_or_else(|| scenario.date_after(years), |(pool, _)| pool.tenure.retires);
-        (outlook.runs_out, outlook.runs_out_in_months) = (date.map(|date| date.to_string()), Some(month));
-        outlook.retiring = retiring.map(|(pool, _)| pool.name.clone());
+        let retiring = ended_by_retirement(scenario, years, growth);
+        let date = retiring.map_or_else(|| scenario.date_after(years), |pool| pool.lifecycle.retires);
+        outlook.runs_out = date.map(|date| date.to_string());
+        outlook.runs_out_in_months = Some(month);
+        outlook.retiring = retiring.map(|pool| pool.name.clone());
     }
     outlook
 }
 
+/// What fails in a scenario that has grown just too far.
+fn binding(grown: &Scenario) -> Binding {
+    let judge = Judge::new(Standard::SIZING);
+    let job = judge.culprit(grown).map(|job| &grown.jobs[job]);
+    let pools =
+        job.map_or(&PoolSet::ALL, |job| &job.pools).of(&grown.cluster.pools).map(|pool| pool.name.clone()).collect();
+    Binding { job: job.map(|job| job.name.clone()), pools, is_limit: Lift::helps(Prover::meeting(&judge, grown)) }
+}
+
+/// Each pool that retires, with the years until it does.
+fn retirements(scenario: &Scenario) -> impl Iterator<Item = (&Pool, f64)> {
+    scenario.cluster.pools.iter().filter_map(|pool| Some((pool, scenario.years_until(pool.lifecycle.retires?)?)))
+}
+
+fn months_that_hold(scenario: &Scenario, headroom: f64, growth: f64) -> u32 {
+    let by_growth = if growth > 0.0 { headroom.ln_1p() / growth.ln_1p() } else { f64::INFINITY };
+    let guess = 12.0 * retirements(scenario).map(|(_, years)| years - 0.01).fold(by_growth, f64::min);
+    lasts_until(scenario, guess as u32, MOST_MONTHS, |month| scenario.after_years(f64::from(month) / 12.0, growth))
+}
+
+/// A pool that retires in the month before so many years have passed, if all would be well with it.
+fn ended_by_retirement(scenario: &Scenario, years: f64, growth: f64) -> Option<&Pool> {
+    let (pool, _) = retirements(scenario).find(|&(_, own)| own > years - 1.0 / 12.0 + 1e-9 && own <= years + 1e-9)?;
+    Judge::new(Standard::SIZING).passes(&scenario.grown(Load::after(years, growth)), Depth::Screen).then_some(pool)
+}
+
 /// Over the horizon, and at least until it runs out.
-pub fn forecast(scenario: &Scenario, outlook: &Outlook, held: &[Held], horizon: Horizon) -> Vec<Month> {
+pub fn forecast(scenario: &Scenario, outlook: &Outlook, held: &[Mean], horizon: Horizon) -> Vec<Month> {
     let last = ((horizon.years * 12.0).ceil() as u32).max(outlook.runs_out_in_months.map_or(0, |months| months + 3));
     let load = |load: Load| {
-        scenario.jobs.iter().zip(held).map(|(job, held)| load.of(job) * held.amounts[0].max(1.0)).sum::<f64>()
+        scenario.jobs.iter().zip(held).map(|(job, held)| load.factor_for(job) * held.millicores.max(1.0)).sum::<f64>()
     };
     let month = |month: u32| {
         let years = f64::from(month) / 12.0;
         let is_there =
-            |pool: &&Pool| pool.tenure.retires.zip(scenario.date_after(years)).is_none_or(|(last, day)| day < last);
+            |pool: &&Pool| pool.lifecycle.retires.zip(scenario.date_after(years)).is_none_or(|(last, day)| day < last);
         let cores: f64 =
             scenario.cluster.pools.iter().filter(is_there).map(|pool| (pool.usable.cpu * pool.count).as_cores()).sum();
         Month {

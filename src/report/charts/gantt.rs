@@ -47,7 +47,7 @@ impl State {
 }
 
 pub fn draw(over_time: &OverTime) -> Chart {
-    let Replay { clock, runs, focus } = replay(over_time);
+    let Replay { clock, runs, focus, .. } = replay(over_time);
     let (from, to) = shown(over_time);
     let mut by_job = vec![Vec::new(); over_time.jobs.len()];
     for run in runs.iter().filter(|run| run.submitted < to && run.course.finished > from) {
@@ -55,7 +55,9 @@ pub fn draw(over_time: &OverTime) -> Chart {
     }
     let is_stream = |job: usize| over_time.jobs[job].kind == JobKind::Stream;
     let mut jobs: Vec<usize> = (0..by_job.len()).filter(|&job| !by_job[job].is_empty() || is_stream(job)).collect();
-    jobs.sort_by(|&a, &b| over_time.jobs[b].late_at_worst.total_cmp(&over_time.jobs[a].late_at_worst));
+    let on_time = |job: usize| over_time.jobs[job].on_time.unwrap_or(1.0);
+    let lateness = |job: usize| over_time.jobs[job].late_at_worst;
+    jobs.sort_by(|&a, &b| lateness(b).total_cmp(&lateness(a)).then(on_time(a).total_cmp(&on_time(b))));
     let more = jobs.drain(MOST_JOBS.min(jobs.len())..).count();
     jobs.sort_unstable();
 
@@ -125,7 +127,7 @@ pub fn draw(over_time: &OverTime) -> Chart {
 
 /// A day at the most, from a little before the run that the trial was chosen for.
 fn shown(over_time: &OverTime) -> (Millis, Millis) {
-    let Replay { clock, runs, focus } = replay(over_time);
+    let Replay { clock, runs, focus, .. } = replay(over_time);
     let end = clock.at_seconds(over_time.allocated.step_s * over_time.allocated.millicores.mean.len() as f64);
     let last_end = runs
         .iter()

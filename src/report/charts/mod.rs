@@ -32,8 +32,8 @@ use crate::answer::{Check, Plan};
 
 #[derive(Default)]
 pub struct PlanCharts {
-    /// Its account, then its node map.
-    pub by_candidate: Vec<[Chart; 2]>,
+    /// Its account, then its node map where it has a placement.
+    pub by_candidate: Vec<Vec<Chart>>,
     pub overviews: Vec<Chart>,
     /// Of the first candidate, on a schedule.
     pub timeline: Option<TimelineCharts>,
@@ -73,10 +73,11 @@ pub fn of_plan(plan: &Plan) -> PlanCharts {
             &candidate.placement,
             &coloured,
         );
-        [
-            account::parts(format!("candidate-{rank}-usage"), &format!("{who}: cores and memory"), &candidate.account),
-            map.draw(format!("candidate-{rank}-nodes"), &format!("{who}: the nodes"), note),
-        ]
+        let parts =
+            account::parts(format!("candidate-{rank}-usage"), &format!("{who}: cores and memory"), &candidate.account);
+        let nodes = (!candidate.placement.is_empty())
+            .then(|| map.draw(format!("candidate-{rank}-nodes"), &format!("{who}: the nodes"), note));
+        [parts].into_iter().chain(nodes).collect()
     });
     PlanCharts {
         by_candidate: by_candidate.collect(),
@@ -85,9 +86,11 @@ pub fn of_plan(plan: &Plan) -> PlanCharts {
     }
 }
 
-/// Its account, then its node map. None where it has no account.
+/// Its account, then its node map, as far as it has them.
 pub fn of_check(check: &Check) -> Vec<Chart> {
-    let Some((account, placement)) = check.account.as_ref().zip(check.placement.as_ref()) else { return Vec::new() };
+    let Some(account) = &check.account else { return Vec::new() };
+    let parts = account::parts("today-usage".into(), "Today: cores and memory", account);
+    let Some(placement) = &check.placement else { return vec![parts] };
     let coloured = node_map::coloured(check.jobs.iter().map(|job| &job.size));
     let map =
         NodeMap::new(&check.assumptions.pools, check.jobs.iter().map(|job| &job.size).collect(), placement, &coloured);
@@ -99,8 +102,5 @@ pub fn of_check(check: &Check) -> Vec<Chart> {
     } else {
         "One way that it packs.".into()
     };
-    vec![
-        account::parts("today-usage".into(), "Today: cores and memory", account),
-        map.draw("today-nodes".into(), "Today: the nodes", note),
-    ]
+    vec![parts, map.draw("today-nodes".into(), "Today: the nodes", note)]
 }

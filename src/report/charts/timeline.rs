@@ -5,7 +5,7 @@ use super::canvas::{Canvas, Chart, Pen};
 use super::gantt;
 use super::palette::{GREY, INK, PALE, SERIES, series};
 use super::plot::Plot;
-use crate::answer::{Holding, NodeSweep, OverTime, Peaks, Simulation};
+use crate::answer::{Holding, NodeSweep, OverTime, Peaks, Simulation, SweepPoint};
 use crate::model::{Millis, Window};
 use crate::report::node_total;
 use crate::report::timeline::replay;
@@ -148,14 +148,17 @@ fn lateness(simulation: &Simulation, sweep: &NodeSweep) -> Chart {
     jobs.sort_by(|&a, &b| worst(b).total_cmp(&worst(a)));
     jobs.truncate(SERIES.len());
     let named = jobs.iter().zip(SERIES).map(|(&job, colour)| (colour, simulation.over_time.jobs[job].name.clone()));
-    canvas.legend(named.chain([(GREY, format!("allowed: {}", percent(allowed)))]));
+    let missed = |point: &SweepPoint| 1.0 - point.on_time.unwrap_or(1.0);
+    let has_slow_runs = sweep.tried.iter().any(|point| missed(point) > point.late);
+    let of_all = has_slow_runs.then(|| (INK, "all runs that are not on time".into()));
+    canvas.legend(named.chain(of_all).chain([(GREY, format!("allowed: {}", percent(allowed)))]));
     canvas.bottom += 8.0;
     let x = Axis::around(
         format!("nodes, with more or fewer in {}", sweep.pool),
         sweep.tried.iter().map(|point| f64::from(point.nodes)),
     )
     .whole();
-    let highest = sweep.tried.iter().map(|point| point.late).fold(2.0 * allowed, f64::max).max(0.01);
+    let highest = sweep.tried.iter().map(|point| point.late.max(missed(point))).fold(2.0 * allowed, f64::max).max(0.01);
 
     let mut plot = Plot::new(&mut canvas, x, Axis::to("runs that are late, %", 104.0 * highest), 260.0);
     plot.level(100.0 * allowed, GREY, 2);
@@ -164,6 +167,9 @@ fn lateness(simulation: &Simulation, sweep: &NodeSweep) -> Chart {
         plot.line(points(), colour, 2);
         points().for_each(|point| plot.dot(point, 3.0, colour));
     }
+    if has_slow_runs {
+        plot.line(sweep.tried.iter().map(|point| (f64::from(point.nodes), 100.0 * missed(point))), INK, 2);
+    }
     let marks = match simulation.min_nodes {
         Some(fewest) if fewest == today => vec![(fewest, "today, and the fewest")],
         fewest => fewest.map(|fewest| (fewest, "the fewest")).into_iter().chain([(today, "today")]).collect(),
@@ -171,7 +177,12 @@ fn lateness(simulation: &Simulation, sweep: &NodeSweep) -> Chart {
     for (count, label) in marks {
         let point = (
             f64::from(count),
-            100.0 * sweep.tried.iter().find(|point| point.nodes == count).map_or(0.0, |point| point.late),
+            100.0
+                * sweep
+                    .tried
+                    .iter()
+                    .find(|point| point.nodes == count)
+                    .map_or(0.0, |point| point.late.max(missed(point))),
         );
         plot.dot(point, 5.0, INK);
         plot.label(point, &format!("{label}: {count}"), Pen::BOLD);

@@ -77,7 +77,9 @@ impl<'a> Admission<'a> {
     ) -> impl Iterator<Item = (CapId, Cap, Resources)> + use<'a> {
         let (caps, size, cpu_limit) = (self.caps, self.workload.size_of(ask, part), ask.cpu_limits[part as usize]);
         let own = caps.tenants[ask.tenant].caps.iter().map(|&id| (id, caps.all[id]));
-        own.filter(move |&(_, cap)| counts(cap)).map(move |(id, cap)| (id, cap, cap.charge(size, cpu_limit)))
+        let master = ask.master;
+        let charge = move |cap: Cap| if cap.is_of_masters() { master } else { cap.charge(size, cpu_limit) };
+        own.filter(move |&(_, cap)| counts(cap)).map(move |(id, cap)| (id, cap, charge(cap)))
     }
 
     /// Lets a driver ask for a node, or returns what stops it.

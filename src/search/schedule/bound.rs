@@ -8,7 +8,6 @@
 use crate::container::{self, Container};
 use crate::model::{Id, Job, JobId, JobKind, Millis, PerJob, PoolId, PoolSet, Resource, RunId, Scenario};
 use crate::search::splits::splits_for;
-use crate::simulation::over_time::longest_allowed;
 
 const COUNTED: [Resource; 3] = [Resource::Cores, Resource::Memory, Resource::Gpus];
 /// Intervals begin at this many of the moments at which the most work is released.
@@ -42,11 +41,12 @@ pub fn fewest_possible(scenario: &Scenario) -> u32 {
     })
 }
 
-/// How many of each job's runs are going, in the mean. It is 1 for a stream, and with all jobs at once.
+/// How many runs of each job's own size are going, in the mean. It is 1 for a stream, and with all jobs at once.
 pub fn running_parts(scenario: &Scenario) -> PerJob<f64> {
     let is_timed = scenario.is_on_schedule();
     let mut parts = scenario.jobs.map(|job| f64::from(!is_timed || job.timing.kind() == JobKind::Stream));
-    for (_, run, _) in is_timed.then(|| scenario.calendar().judged()).into_iter().flatten() {
+    let runs = is_timed.then(|| scenario.calendar().judged()).into_iter().flatten();
+    for (_, run, _) in runs.filter(|(_, run, _)| scenario.has_its_jobs_size(run)) {
         let timing = &scenario.jobs[run.job].timing;
         let stated = timing.duration.map(|duration| (duration.least + timing.longest()).scaled(1, 2));
         parts[run.job] +=
@@ -102,16 +102,19 @@ fn least_sizes(scenario: &Scenario, id: JobId) -> [[f64; 3]; 2] {
 
 fn tasks(scenario: &Scenario) -> Vec<Task> {
     let (calendar, chance) = (scenario.calendar(), 1.0 - scenario.search.confidence);
+    let is_bound_by_deadline = scenario.bound_by_deadlines();
     let mut tasks: Vec<Task> = Vec::with_capacity(calendar.runs.len());
     for run in &calendar.runs {
         let timing = &scenario.jobs[run.job].timing;
         let earlier = || run.after.iter().map(|earlier| tasks[earlier.index()]);
         let ready = earlier().map(|task| task.latest).fold(run.due, Millis::max);
         let (latest, inherited) = match timing.deadline {
-            _ if run.place.is_none() => (Millis::NEVER, 0.0),
+            _ if run.slot.is_none() || !scenario.has_its_jobs_size(run) => (Millis::NEVER, 0.0),
+            // Any one run of a group may be slow, and so may one that only a later deadline binds.
+            None if run.group.is_some() || is_bound_by_deadline[run.job] => (Millis::NEVER, 0.0),
             Some(_) if run.deadline != Millis::NEVER => (run.deadline, 0.0),
             deadline => {
-                let allowed = || longest_allowed(scenario, run.job, run.duration.unwrap_or(timing.longest()));
+                let allowed = || scenario.time_allowed(run.job, run.duration.unwrap_or(timing.longest()));
                 let within = deadline.map_or_else(|| Some(allowed()), |deadline| deadline.length());
                 (within.map_or(Millis::NEVER, |within| ready + within), earlier().map(|task| task.risk).sum())
             }
@@ -125,8 +128,8 @@ fn tasks(scenario: &Scenario) -> Vec<Task> {
                 .times(scenario.jobs[run.job].least_slowdown()),
             earliest: earlier().map(|task| task.earliest + task.shortest).fold(run.due, Millis::max),
             latest,
-            // Of the runs at one place, the same one may always be late.
-            risk: inherited + chance * run.place.map_or(0.0, |place| calendar.places[place].runs.into()),
+            // Of the runs in one slot, the same one may always be late.
+            risk: inherited + chance * run.slot.map_or(0.0, |slot| calendar.slots[slot].runs.into()),
         };
         tasks.push(task);
     }

@@ -5,10 +5,10 @@ use std::cmp::Reverse;
 use super::needs::needed_cores;
 
 use crate::container::{self, Allocation, Container};
+use crate::judge::{Refused, Sizing};
 use crate::model::{Job, JobId, JobKind, PerJob, Scenario};
 use crate::search::leftovers::with_more_heap;
-use crate::search::refused::Refused;
-use crate::search::splits::{Sizing, Splits, preference, splits_for, usual_or_today};
+use crate::search::splits::{Splits, preference, splits_for, usual_or_today};
 
 /// Quarters of its full cores that a job with a range of them may have, beside its least.
 const QUARTERS: [u32; 3] = [4, 3, 2];
@@ -64,7 +64,7 @@ impl<'a> Menu<'a> {
         let of_job = |(job, needs): (&Job, Option<u32>)| {
             // A trace's durations are not in the scenario, so it could not record that they have changed.
             let may_shrink =
-                job.timing.kind() == JobKind::Batch && job.today.dynamic.is_none() && !scenario.period.is_traced;
+                job.timing.kind() == JobKind::Batch && job.today.dynamic.is_none() && !scenario.period.is_traced();
             let first = first_cores(scenario, job, needs);
             let least = needs.unwrap_or(if may_shrink { job.total_cores.least } else { first });
             let part = |quarters: u32| (u64::from(first) * u64::from(quarters) / 4) as u32;

@@ -4,7 +4,6 @@
 //! more cores: the one that gains the most time for each.
 
 use crate::model::{Id, JobId, Millis, PerJob, Run, RunId, Scenario};
-use crate::simulation::over_time::longest_allowed;
 
 /// Cores rise by this part of themselves at a time.
 const STEP_DIVISOR: u32 = 20;
@@ -12,7 +11,7 @@ const STEP_DIVISOR: u32 = 20;
 /// `None` for a job whose cores are not chosen this way.
 pub fn needed_cores(scenario: &Scenario) -> PerJob<Option<u32>> {
     // A trace's durations are not in the scenario, so it could not record that they have changed.
-    let choices = scenario.jobs.map(|job| job.core_choice().filter(|_| !scenario.period.is_traced));
+    let choices = scenario.jobs.map(|job| job.core_choice().filter(|_| !scenario.period.is_traced()));
     let mut cores = choices.map(|choice| choice.as_ref().map(|range| *range.start()));
     let next = |job: JobId, now: u32| Some((now + (now / STEP_DIVISOR).max(1)).min(*choices[job].as_ref()?.end()));
     // Each pass raises some job, and none passes the end of its range.
@@ -68,6 +67,6 @@ fn is_too_slow(scenario: &Scenario, run: &Run, time: Millis) -> bool {
     let timing = &scenario.jobs[run.job].timing;
     match timing.deadline {
         Some(deadline) => deadline.length().is_some_and(|length| time > length),
-        None => time > longest_allowed(scenario, run.job, timing.longest()),
+        None => time > scenario.time_allowed(run.job, timing.longest()),
     }
 }

@@ -2,9 +2,9 @@
 
 use super::Tuner;
 use crate::container::Allocation;
+use crate::judge::over_time::rental;
+use crate::judge::{Depth, Draft};
 use crate::model::{PerJob, Pool, Scenario};
-use crate::search::criterion::{Draft, realised};
-use crate::simulation::over_time::Setup;
 
 /// A bill is a mean over many runs, so few trials tell sizings apart.
 const BILLED_TRIALS: u32 = 2;
@@ -13,8 +13,8 @@ const LEAST_SAVING: f64 = 0.02;
 
 /// By price where every pool has one, and else by size.
 fn worth(scenario: &Scenario, pool: &Pool) -> f64 {
-    let all_have_prices = scenario.cluster.pools.iter().all(|pool| pool.tenure.cost_by_the_hour().is_some());
-    pool.tenure.cost_by_the_hour().filter(|_| all_have_prices).unwrap_or(pool.physical.cpu.as_cores())
+    let all_have_prices = scenario.cluster.pools.iter().all(|pool| pool.rates.per_hour().is_some());
+    pool.rates.per_hour().filter(|_| all_have_prices).unwrap_or(pool.physical.cpu.as_cores())
 }
 
 impl Tuner<'_> {
@@ -22,9 +22,8 @@ impl Tuner<'_> {
     pub(super) fn cheapest(&self, start: &Draft) -> Option<Draft> {
         let priced = |jobs: PerJob<Allocation>| {
             let draft = Draft::new(jobs, start.nodes.clone());
-            let own = realised(self.scenario, &draft)?;
-            let (rental, has_failed) =
-                Setup::new(&own, &[], None).rough_rental(own.cluster.node_counts(), BILLED_TRIALS);
+            let own = draft.realised(self.scenario)?;
+            let (rental, has_failed) = rental(&own, BILLED_TRIALS);
             let bill: f64 =
                 own.cluster.pools.iter().zip(&rental.mean_nodes()).map(|(pool, nodes)| worth(&own, pool) * nodes).sum();
             Some((has_failed, if draft.jobs == start.jobs { bill * (1.0 - LEAST_SAVING) } else { bill }, draft))
@@ -33,7 +32,7 @@ impl Tuner<'_> {
         let mut drafts: Vec<(bool, f64, Draft)> =
             [start.jobs.clone()].into_iter().chain(others).filter_map(priced).collect();
         drafts.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
-        drafts.into_iter().find_map(|(.., mut draft)| self.holds(&mut draft).then_some(draft))
+        drafts.into_iter().map(|(.., draft)| draft).find(|draft| self.passes(draft, Depth::Confirm))
     }
 
     /// First choices, the thrifty sizings, and for each job the split that fills a node of the growing pool best.

@@ -4,14 +4,15 @@ use rand::RngExt;
 
 use super::{Steered, Steering, moves};
 use crate::container::{Cores, total_size};
+use crate::judge::Depth;
+use crate::judge::at_once::{self, Criterion, Packs};
 use crate::model::{Change, JobId, Lever, Scenario};
 use crate::packing::Budget;
 use crate::scheduler::{self, Random, Workload};
-use crate::search::criterion::{Criterion, Packs, Rigor, at_once};
-use crate::search::driver::Driver;
 use crate::search::scale::Scale;
+use crate::search::searcher::Searcher;
 use crate::search::value::{Ladder, Value};
-use crate::simulation::at_once::{Experiment, Pending, Stream};
+use crate::simulation::at_once::{Experiment, Family, Pending};
 
 /// A move that leaves this part of a mean executor more pending in each trial is taken one time in e.
 const TEMPERATURE: f64 = 0.2;
@@ -24,21 +25,21 @@ const TARGETS: u64 = 12;
 const SETUP_WORK: u64 = 3000;
 const JOB_WORK: u64 = 400;
 /// No round of the usual search has these trials.
-const STREAM: Stream = Stream::Search(100);
+const FAMILY: Family = Family::Search(100);
 
 /// What all the chains of one search share.
 pub struct Stage<'a> {
     pub scenario: &'a Scenario,
     pub levers: &'a [Lever],
     /// Where splits and nodes may change too.
-    pub driver: Option<&'a Driver<'a>>,
-    rigor: Rigor,
+    pub searcher: Option<&'a Searcher<'a>>,
+    depth: Depth,
     /// By whether it has an order, and whether it packs.
     variants: [[Scenario; 2]; 2],
 }
 
 impl<'a> Stage<'a> {
-    pub fn new(scenario: &'a Scenario, levers: &'a [Lever], driver: Option<&'a Driver<'a>>, rigor: Rigor) -> Self {
+    pub fn new(scenario: &'a Scenario, levers: &'a [Lever], searcher: Option<&'a Searcher<'a>>, depth: Depth) -> Self {
         let variant = |is_ordered: bool, packs: bool| {
             scenario.with(
                 is_ordered
@@ -50,14 +51,14 @@ impl<'a> Stage<'a> {
         Self {
             scenario,
             levers,
-            driver,
-            rigor,
+            searcher,
+            depth,
             variants: [false, true].map(|is_ordered| [false, true].map(|packs| variant(is_ordered, packs))),
         }
     }
 
     fn cores(&self) -> Cores {
-        if self.driver.is_some() { Cores::MustFit } else { Cores::AsScheduled }
+        if self.searcher.is_some() { Cores::MustFit } else { Cores::AsScheduled }
     }
 
     /// It stops once more than `most` is pending.
@@ -70,7 +71,7 @@ impl<'a> Stage<'a> {
             return Pending { amount: least, short: None, work: setup / 4 };
         }
         let workload = Workload::in_pools(scenario, &draft.jobs, |job| steering.homes[job].each_ref());
-        let plain = Experiment::new(scenario, &workload, &draft.nodes, STREAM);
+        let plain = Experiment::new(scenario, &workload, &draft.nodes, FAMILY);
         let found =
             Experiment { trials, fixed_order: steering.order.as_deref().or(plain.fixed_order), ..plain }.pending(most);
         Pending { amount: found.amount.max(least), work: found.work + setup, ..found }
@@ -78,9 +79,9 @@ impl<'a> Stage<'a> {
 
     fn passes(&self, state: &Steered, budget: &mut Budget) -> bool {
         budget.spend(10 * JOB_WORK * state.draft.jobs.len() as u64);
-        at_once(&state.steering.applied(self.scenario), self.cores()).passes(
+        at_once::criterion(&state.steering.applied(self.scenario), self.cores()).passes(
             &mut state.draft.clone(),
-            self.rigor,
+            self.depth,
             budget,
         )
     }
@@ -124,26 +125,27 @@ impl<'s, 'a> Chain<'s, 'a> {
     }
 
     /// Bisects between the `floor` and the limit's bound, and starts again for as long as there is work left.
-    pub fn climb(mut self, driver: &Driver<'_>, floor: Option<Value>, budget: &mut Budget) -> Option<Steered> {
-        let ladder = Ladder::new(driver.scenario, driver.objective, driver.splits.executors.iter().map(Vec::as_slice));
-        let beyond = ladder.above(driver.limit.bound).unwrap_or(ladder.beyond);
+    pub fn climb(mut self, searcher: &Searcher<'_>, floor: Option<Value>, budget: &mut Budget) -> Option<Steered> {
+        let ladder =
+            Ladder::new(searcher.scenario, searcher.objective, searcher.splits.executors.iter().map(Vec::as_slice));
+        let beyond = ladder.above(searcher.limit.bound).unwrap_or(ladder.beyond);
         let (share, mut reached, mut failed, mut best) = (budget.left() / TARGETS, floor, beyond, None);
         let mut targets = 0;
         // However dear a trial is, a few targets are tried.
         while !budget.is_spent() || targets < TARGETS / 3 && failed != reached.unwrap_or(failed) {
-            let Some(target) = reached.map_or(Some(driver.easiest()), |reached| ladder.between(reached, failed, 0.5))
+            let Some(target) = reached.map_or(Some(searcher.easiest()), |reached| ladder.between(reached, failed, 0.5))
             else {
                 if std::mem::replace(&mut failed, beyond) == beyond || budget.is_spent() {
                     break;
                 }
                 continue;
             };
-            moves::retarget(driver, &mut self.state.draft, target);
+            moves::retarget(searcher, &mut self.state.draft, target);
             (self.target, targets) = (Some(target), targets + 1);
             let own = &mut Budget::new(share);
             if self.anneal(own) {
-                let value = driver.value_of(&self.state.draft);
-                failed = if driver.objective.beats(failed, value) { failed } else { beyond };
+                let value = searcher.value_of(&self.state.draft);
+                failed = if searcher.objective.beats(failed, value) { failed } else { beyond };
                 (reached, best) = (Some(value), Some(self.state.clone()));
             } else if reached.is_some() {
                 failed = target;

@@ -6,10 +6,10 @@ use rand::seq::IndexedRandom;
 use super::anneal::Stage;
 use super::{Steered, seeds};
 use crate::answer::Objective;
+use crate::judge::Draft;
 use crate::model::{JobId, Lever, Manager, PoolId, PoolSet};
 use crate::scheduler::Random;
-use crate::search::criterion::Draft;
-use crate::search::driver::Driver;
+use crate::search::searcher::Searcher;
 use crate::search::value::Value;
 
 #[derive(Clone, Copy)]
@@ -43,10 +43,10 @@ const ONE_MORE: f64 = 0.35;
 const MOST_DRAWS: usize = 30;
 
 /// The same splits with the executors, or on the nodes, of another value. The smallest nodes go first and come last.
-pub fn retarget(driver: &Driver<'_>, draft: &mut Draft, target: Value) {
-    let cluster = &driver.scenario.cluster;
-    draft.jobs = driver.splits.allocations(&draft.sizing(), driver.objective, target);
-    if driver.objective == Objective::Nodes {
+pub fn retarget(searcher: &Searcher<'_>, draft: &mut Draft, target: Value) {
+    let cluster = &searcher.scenario.cluster;
+    draft.jobs = searcher.splits.allocations(&draft.sizing(), searcher.objective, target);
+    if searcher.objective == Objective::Nodes {
         for pool in cluster.pools_by_size() {
             draft.nodes[pool] +=
                 target.count().saturating_sub(draft.nodes.total()).min(cluster.pools[pool].count - draft.nodes[pool]);
@@ -82,17 +82,17 @@ impl Mover<'_, '_> {
         let pools = || scenario.cluster.pools_by_size();
         match kind {
             Move::Resize | Move::ResizeClass => {
-                let (driver, old) = (self.stage.driver?, state.draft.jobs[job].executor);
+                let (searcher, old) = (self.stage.searcher?, state.draft.jobs[job].executor);
                 let cores =
-                    driver.splits.executors[job].choose(self.random).filter(|split| split.cores != old.cores)?.cores;
+                    searcher.splits.executors[job].choose(self.random).filter(|split| split.cores != old.cores)?.cores;
                 for other in state.draft.jobs.ids() {
                     let is_meant = other == job
                         || matches!(kind, Move::ResizeClass) && state.draft.jobs[other].executor.size() == old.size();
                     if let Some(&split) =
-                        driver.splits.executors[other].iter().find(|split| is_meant && split.cores == cores)
+                        searcher.splits.executors[other].iter().find(|split| is_meant && split.cores == cores)
                     {
                         state.draft.jobs[other] =
-                            driver.splits.allocation(other, split, driver.objective, self.target?);
+                            searcher.splits.allocation(other, split, searcher.objective, self.target?);
                     }
                 }
             }
@@ -124,7 +124,7 @@ impl Mover<'_, '_> {
             }
             Move::SwitchPolicy => state.steering.packs = has(Lever::Pack).map(|()| !state.steering.packs)?,
             Move::ExchangeNode => {
-                self.stage.driver.filter(|driver| driver.objective == Objective::Nodes)?;
+                self.stage.searcher.filter(|searcher| searcher.objective == Objective::Nodes)?;
                 let (all, nodes) = (pools(), &mut state.draft.nodes);
                 let (&from, &to) = (all.choose(self.random)?, all.choose(self.random)?);
                 let most = Some(nodes[from].min(scenario.cluster.pools[to].count - nodes[to]))

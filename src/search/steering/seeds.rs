@@ -7,38 +7,38 @@ use rayon::prelude::*;
 use super::anneal::Stage;
 use super::{Steered, Steering};
 use crate::container::{Allocation, Container};
+use crate::judge::{Draft, Sizing};
 use crate::model::{JobId, Lever, Manager, PerJob, PoolId, PoolSet, Resources, Scenario};
 use crate::packing::Budget;
-use crate::search::criterion::Draft;
-use crate::search::driver::Driver;
-use crate::search::splits::{Sizing, preference};
+use crate::search::searcher::Searcher;
+use crate::search::splits::preference;
 
 /// Racing them takes up to this part of a chain's work.
 const RACE_DIVISOR: u64 = 2;
 /// A pool is a job's home if the limit's packing has this part of the job's executors there.
 const HOME_PART: f64 = 0.15;
 
-pub fn at_the_limit(driver: &Driver<'_>, sizing: &Sizing) -> Draft {
+pub fn at_the_limit(searcher: &Searcher<'_>, sizing: &Sizing) -> Draft {
     Draft::new(
-        driver.splits.allocations(sizing, driver.objective, driver.limit.value),
-        driver.limit.packing.nodes.clone(),
+        searcher.splits.allocations(sizing, searcher.objective, searcher.limit.value),
+        searcher.limit.packing.nodes.clone(),
     )
 }
 
 /// The sizes of the limit's packing, the smallest, the ideal, and those that do best with no steering.
-pub fn drafts(driver: &Driver<'_>, floor: Option<&Draft>) -> Vec<Draft> {
-    let (splits, whole) = (driver.splits, driver.scenario.cluster.usable());
+pub fn drafts(searcher: &Searcher<'_>, floor: Option<&Draft>) -> Vec<Draft> {
+    let (splits, whole) = (searcher.splits, searcher.scenario.cluster.usable());
     let like = |draft: &Draft| splits.sizing_by(|job, split| split.cores.abs_diff(draft.jobs[job].executor.cores));
     let per_core = |split: &Container| (split.size().fractions_of(whole).mean() / f64::from(split.cores)).to_bits();
     let mut sizings = vec![
-        like(&driver.limit.packing),
+        like(&searcher.limit.packing),
         splits.sizing_by(|_, split| split.cores),
         splits.sizing_by(|_, split| per_core(split)),
-        splits.sizing_by(|_, split| preference(driver.scenario, split)),
+        splits.sizing_by(|_, split| preference(searcher.scenario, split)),
     ];
     sizings.extend(floor.map(like));
     let is_first = |place: &usize| !sizings[..*place].contains(&sizings[*place]);
-    (0..sizings.len()).filter(is_first).map(|place| at_the_limit(driver, &sizings[place])).collect()
+    (0..sizings.len()).filter(is_first).map(|place| at_the_limit(searcher, &sizings[place])).collect()
 }
 
 /// Jobs that are held to some pools go first, and then the largest executors, by one of three measures.

@@ -22,7 +22,7 @@ impl Pending {
 }
 
 impl Experiment<'_> {
-    fn orders(&self) -> impl Iterator<Item = Order> {
+    pub(super) fn orders(&self) -> impl Iterator<Item = Order> {
         (0..self.trials).flat_map(|trial| self.arrivals().iter().map(move |&together| Order { trial, together }))
     }
 

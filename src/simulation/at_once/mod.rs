@@ -15,8 +15,8 @@ pub use stranded::{Among, Typical};
 pub use tally::Tally;
 
 use super::engine::{App, Detail};
-use super::{Engine, Ordering};
-use crate::model::{Arrival, JobId, Manager, NodeCounts, Scenario};
+use super::{Charges, Engine, Meter, ServiceOrder};
+use crate::model::{Arrival, JobId, Manager, Millis, NodeCounts, Scenario};
 use crate::placement::Placement;
 use crate::scheduler::{self, Workload};
 
@@ -36,7 +36,7 @@ const HEARTBEAT_ATTEMPTS: usize = 4;
 
 /// A family of random orders. Searching and reporting never share one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stream {
+pub enum Family {
     Search(u32),
     Report,
 }
@@ -57,7 +57,7 @@ pub struct Experiment<'a> {
     pub nodes: &'a NodeCounts,
     /// Nodes that are lost first, whichever does most harm.
     pub spare: u32,
-    pub stream: Stream,
+    pub family: Family,
     pub trials: u32,
     /// Jobs in the order that they are submitted, where that is fixed.
     pub fixed_order: Option<&'a [JobId]>,
@@ -66,14 +66,14 @@ pub struct Experiment<'a> {
 }
 
 impl<'a> Experiment<'a> {
-    pub fn new(scenario: &'a Scenario, workload: &'a Workload, nodes: &'a NodeCounts, stream: Stream) -> Self {
+    pub fn new(scenario: &'a Scenario, workload: &'a Workload, nodes: &'a NodeCounts, family: Family) -> Self {
         let search = &scenario.search;
         let (spare, trials) = (search.spare, search.trials);
         Self {
             scenario,
             workload,
             nodes,
-            stream,
+            family,
             spare,
             trials,
             fixed_order: scenario.order.as_deref(),
@@ -190,6 +190,19 @@ impl<'a> Experiment<'a> {
         tally
     }
 
+    /// The part of each pool's nodes that each job is charged for, in the mean of the trials.
+    pub fn charges(&self) -> Charges {
+        let mut player = Player::new(self);
+        let mut meter = Meter::new(self.scenario, self.workload, Millis::ZERO..Millis::NEVER);
+        let orders: Vec<Order> = self.orders().collect();
+        // Each order is metered as if it stood for one millisecond.
+        for (&order, at) in orders.iter().zip(0..) {
+            meter.follow_all(player.play(order), Millis(at));
+            meter.close_all(Millis(at + 1));
+        }
+        meter.charges(Millis(orders.len() as u64))
+    }
+
     /// Where everything went in one of the tally's orders.
     pub fn replay(&self, tally: &Tally, order: Order) -> Placement {
         Player::new(&Experiment { nodes: &tally.nodes, ..*self }).play(order).placement()
@@ -211,12 +224,12 @@ impl<'a> Player<'a> {
     }
 
     fn play(&mut self, order: Order) -> &Engine<'a> {
-        let Experiment { scenario, workload, nodes, stream, fixed_order, .. } = self.experiment;
-        let stream = match stream {
-            Stream::Search(round) => u64::from(round) << 1,
-            Stream::Report => 1,
+        let Experiment { scenario, workload, nodes, family, fixed_order, .. } = self.experiment;
+        let family = match family {
+            Family::Search(round) => u64::from(round) << 1,
+            Family::Report => 1,
         };
-        let sequence = stream << 40 | u64::from(order.trial) << 1 | u64::from(order.together);
+        let sequence = family << 40 | u64::from(order.trial) << 1 | u64::from(order.together);
         let mut random = scheduler::random(scenario.search.seed, sequence);
         // The order is drawn first, so that a trial has the same one for every candidate.
         self.jobs.clear();
@@ -226,17 +239,17 @@ impl<'a> Player<'a> {
             self.jobs.extend(&scenario.by_name);
             self.jobs.shuffle(&mut random);
         }
-        let ordering = match order.together {
-            false => Ordering::Staggered,
-            true if fixed_order.is_some() && scenario.cluster.manager == Manager::Standalone => Ordering::Together,
-            true => Ordering::Racing,
+        let service_order = match order.together {
+            false => ServiceOrder::Staggered,
+            true if fixed_order.is_some() && scenario.cluster.manager == Manager::Standalone => ServiceOrder::Together,
+            true => ServiceOrder::Racing,
         };
-        self.engine.restart(nodes, ordering, random);
+        self.engine.restart(nodes, service_order, random);
         for &job in &self.jobs {
-            self.engine.submit(job);
+            self.engine.submit(job, &workload.asks[job]);
         }
         self.engine.dispatch();
-        let lacks_any = |app: &App| app.executors.len() < workload.asks[app.job].wanted as usize;
+        let lacks_any = |app: &App<'_>| app.executors.len() < app.ask.wanted as usize;
         if self.experiment.plays_heartbeats() && self.engine.apps().any(lacks_any) {
             self.play_heartbeats(order, &mut scheduler::random(!scenario.search.seed, sequence));
         }

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::{Experiment, Stream};
+use super::{Experiment, Family};
 use crate::model::{Arrival, JobId};
 
 /// Every order is tried up to this many jobs.
@@ -32,9 +32,9 @@ pub fn rescuing_order(experiment: &Experiment<'_>) -> Option<Vec<JobId>> {
     }
     let allowed = scenario.search.allowed_failures(experiment.trials);
     orders.into_iter().find(|order| {
-        [(Stream::Search(0), allowed / 2), (experiment.stream, allowed)]
+        [(Family::Search(0), allowed / 2), (experiment.family, allowed)]
             .into_iter()
-            .all(|(stream, allowed)| Experiment { fixed_order: Some(order), stream, ..*experiment }.passes(allowed).0)
+            .all(|(family, allowed)| Experiment { fixed_order: Some(order), family, ..*experiment }.passes(allowed).0)
     })
 }
 

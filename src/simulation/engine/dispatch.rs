@@ -3,7 +3,7 @@
 use rand::seq::SliceRandom;
 
 use super::waiting::{Line, Rank, Request};
-use super::{AppId, Driver, Engine, Ordering};
+use super::{AppId, Driver, Engine, ServiceOrder};
 use crate::model::{Cap, CapId, Manager};
 use crate::scheduler::{Allowance, Part};
 
@@ -88,7 +88,7 @@ impl Engine<'_> {
     fn driver_is_up(&mut self, app: AppId) {
         self.changed.push(app);
         self.starting.push(app);
-        if self.ordering == Ordering::Staggered {
+        if self.service_order == ServiceOrder::Staggered {
             self.serve_starting();
         }
     }
@@ -96,7 +96,7 @@ impl Engine<'_> {
     /// YARN serves applications in the order of their submission. The others go by the age of the request.
     pub(super) fn executors_request(&mut self, app: AppId) -> Request {
         let (submission, line) = (self.apps[app].ticket, Line::of(self.ask(app), Part::Executor));
-        let keeps_place = self.cluster.manager == Manager::Yarn || self.ordering == Ordering::Staggered;
+        let keeps_place = self.cluster.manager == Manager::Yarn || self.service_order == ServiceOrder::Staggered;
         let ticket = if keeps_place { submission } else { self.ticket() };
         Request { rank: Rank::Usual, turn: self.turn(app), ticket, app, submission, line }
     }
@@ -113,7 +113,7 @@ impl Engine<'_> {
         }
         let mut starting = std::mem::take(&mut self.starting);
         match self.cluster.manager {
-            _ if self.ordering != Ordering::Racing || starting.len() == 1 => {}
+            _ if self.service_order != ServiceOrder::Racing || starting.len() == 1 => {}
             Manager::Kubernetes => self.interleave(&starting),
             Manager::Standalone => starting.shuffle(&mut self.state.random),
             Manager::Yarn => {}

@@ -33,7 +33,7 @@ pub enum Event {
 
 /// How applications that arrive at one moment are served.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ordering {
+pub enum ServiceOrder {
     /// Each has its executors before the next one's driver is looked at.
     Staggered,
     /// A driver takes a while to start, so all drivers go first. Then executors go by the age of their application.
@@ -63,9 +63,10 @@ pub enum Driver {
     On(NodeId),
 }
 
-#[derive(Default)]
-pub struct App {
+pub struct App<'a> {
     pub job: JobId,
+    /// Its own size, which in a trace need not be its job's.
+    pub ask: &'a Ask,
     pub driver: Driver,
     pub executors: Vec<Held>,
     /// Executors that count against its caps: on Kubernetes, the Pending ones too.
@@ -78,7 +79,7 @@ pub struct App {
     pub held_by: Option<CapId>,
 }
 
-impl App {
+impl App<'_> {
     pub fn may_have_executors(&self) -> bool {
         matches!(self.driver, Driver::Absent | Driver::On(_))
     }
@@ -88,13 +89,13 @@ pub struct Engine<'a> {
     cluster: &'a Cluster,
     workload: &'a Workload,
     state: ClusterState<'a>,
-    ordering: Ordering,
+    service_order: ServiceOrder,
     /// As the Capacity Scheduler does.
     reserves: bool,
     preempts: bool,
     /// Whether queues or jobs share the room between them, and not only by age.
     takes_turns: bool,
-    apps: Per<AppId, App>,
+    apps: Per<AppId, App<'a>>,
     /// Places in `apps` to use again, the lowest last.
     finished: Vec<AppId>,
     tickets: u32,
@@ -119,7 +120,7 @@ impl<'a> Engine<'a> {
             cluster,
             workload,
             state: ClusterState::new(cluster, workload, reserves || workload.caps.can_bind),
-            ordering: Ordering::Staggered,
+            service_order: ServiceOrder::Staggered,
             reserves,
             preempts: has_queues && yarn.preempts && detail >= Detail::Preemption,
             takes_turns: is_yarn && (yarn.fair || has_queues && workload.has_rivalry(cluster)),
@@ -136,14 +137,14 @@ impl<'a> Engine<'a> {
     }
 
     /// Starts a trial on empty nodes.
-    pub fn restart(&mut self, nodes: &NodeCounts, ordering: Ordering, random: Random) {
+    pub fn restart(&mut self, nodes: &NodeCounts, service_order: ServiceOrder, random: Random) {
         self.state.restart(nodes, random);
         self.waiting.clear();
         self.changed.clear();
         self.finished.clear();
         self.finished.extend(self.apps.ids().rev());
         self.apps.iter_mut().for_each(|app| app.ticket = 0);
-        (self.ordering, self.tickets, self.at_first_refusal) = (ordering, 0, None);
+        (self.service_order, self.tickets, self.at_first_refusal) = (service_order, 0, None);
     }
 
     /// What executors held when something was first refused.
@@ -152,17 +153,21 @@ impl<'a> Engine<'a> {
     }
 
     fn note_refusal(&mut self) {
-        let held = |app: &App| self.workload.executor_size(app.job).cpu.0 * app.executors.len() as u64;
+        let held = |app: &App<'_>| self.workload.shapes[app.ask.executor].size.cpu.0 * app.executors.len() as u64;
         self.at_first_refusal = self.at_first_refusal.or_else(|| Some(Millicores(self.apps().map(held).sum())));
     }
 
-    pub fn app(&self, app: AppId) -> &App {
+    pub fn app(&self, app: AppId) -> &App<'a> {
         &self.apps[app]
     }
 
     /// Those that have not finished.
-    pub fn apps(&self) -> impl Iterator<Item = &App> {
+    pub fn apps(&self) -> impl Iterator<Item = &App<'a>> {
         self.apps.iter().filter(|app| app.ticket > 0)
+    }
+
+    pub fn app_ids(&self) -> impl Iterator<Item = AppId> {
+        self.apps.ids().filter(|&app| self.apps[app].ticket > 0)
     }
 
     pub fn nodes(&self) -> &PerNode<Node> {
@@ -170,8 +175,8 @@ impl<'a> Engine<'a> {
     }
 
     /// What its driver and its executors hold.
-    pub fn size_held(&self, app: &App) -> Resources {
-        let (ask, shapes) = (&self.workload.asks[app.job], &self.workload.shapes);
+    pub fn size_held(&self, app: &App<'_>) -> Resources {
+        let (ask, shapes) = (app.ask, &self.workload.shapes);
         let driver = ask.driver.filter(|_| matches!(app.driver, Driver::On(_))).map(|shape| shapes[shape].size);
         let executor = shapes[ask.executor].size;
         let cpu = executor.cpu * app.executors.len() as u32;
@@ -179,21 +184,27 @@ impl<'a> Engine<'a> {
     }
 
     /// Its executors' containers, which are fewer than it holds where they grow.
-    pub fn executors_of(&self, app: &App) -> u32 {
-        match self.workload.asks[app.job].grows {
-            true => app.executors.iter().filter(|held| held.is_container).count() as u32,
-            false => app.executors.len() as u32,
+    pub fn executors_of(&self, app: &App<'_>) -> u32 {
+        if !app.ask.grows {
+            return app.executors.len() as u32;
         }
+        app.executors.iter().filter(|held| held.is_container).count() as u32
     }
 
     pub fn placement(&self) -> Placement {
+        self.placement_by(|_, app| app.job)
+    }
+
+    /// With each application's containers under the id that `owner` gives it.
+    pub fn placement_by(&self, mut owner: impl FnMut(AppId, &App<'a>) -> JobId) -> Placement {
         let mut loads = self.nodes().map(|_| NodeLoad::default());
-        for app in self.apps() {
+        for (id, app) in self.apps.entries().filter(|(_, app)| app.ticket > 0) {
+            let owner = owner(id, app);
             if let Driver::On(node) = app.driver {
-                loads[node].drivers.push(app.job);
+                loads[node].drivers.push(owner);
             }
             let containers = app.executors.iter().filter(|held| held.is_container);
-            containers.for_each(|held| loads[held.node].add_executors(app.job, 1));
+            containers.for_each(|held| loads[held.node].add_executors(owner, 1));
         }
         Placement::of(self.nodes().iter().zip(loads).map(|(node, load)| Layout { pool: node.pool, nodes: 1, load }))
     }
@@ -213,11 +224,27 @@ impl<'a> Engine<'a> {
         std::mem::swap(&mut self.changed, into);
     }
 
-    pub fn submit(&mut self, job: JobId) -> AppId {
-        let id = self.finished.pop().unwrap_or_else(|| self.apps.push(App::default()));
-        let app = &mut self.apps[id];
-        (app.job, app.wanted, app.charged, app.held_by) = (job, self.workload.asks[job].wanted, 0, None);
-        app.executors.clear();
+    pub fn submit(&mut self, job: JobId, ask: &'a Ask) -> AppId {
+        let mut app = App {
+            job,
+            ask,
+            driver: Driver::Absent,
+            executors: Vec::new(),
+            charged: 0,
+            wanted: ask.wanted,
+            ticket: 0,
+            held_by: None,
+        };
+        let id = match self.finished.pop() {
+            Some(id) => {
+                // The list keeps its memory from one application to the next.
+                app.executors = std::mem::take(&mut self.apps[id].executors);
+                app.executors.clear();
+                self.apps[id] = app;
+                id
+            }
+            None => self.apps.push(app),
+        };
         self.begin(id);
         id
     }
@@ -253,8 +280,8 @@ impl<'a> Engine<'a> {
 
     /// Containers that their caps allow, and that only wait for a node.
     pub fn pending(&self) -> Vec<(&'a Shape, u32)> {
-        let of_app = |app: &App| {
-            let (ask, has) = (&self.workload.asks[app.job], app.executors.len() as u32);
+        let of_app = |app: &App<'_>| {
+            let (ask, has) = (app.ask, app.executors.len() as u32);
             let (shape, count) = match app.driver {
                 Driver::NotAdmitted => return None,
                 Driver::NoRoom => (ask.driver?, self.state.allowance(ask, Part::Driver, 1).count),
@@ -275,7 +302,7 @@ impl<'a> Engine<'a> {
     }
 
     fn ask(&self, app: AppId) -> &'a Ask {
-        &self.workload.asks[self.apps[app].job]
+        self.apps[app].ask
     }
 
     fn ticket(&mut self) -> u32 {

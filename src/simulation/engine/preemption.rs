@@ -23,7 +23,7 @@ impl Engine<'_> {
     }
 
     fn queue_of(&self, app: AppId) -> QueueId {
-        self.workload.caps.queue_of(self.apps[app].job)
+        self.workload.caps.tenants[self.ask(app).tenant].queue
     }
 
     /// What waits, and is within its queue's guarantee.

@@ -9,15 +9,13 @@ use std::ops::Range;
 
 use super::clock::Clock;
 use super::timetable::{Courses, Draw};
-use super::{Experiment, Setup};
-use crate::model::{CapId, JobId, Millis};
+use super::{Experiment, Scope, Setup};
+use crate::model::{CapId, JobId, Millis, margin};
 
 /// Growth below this part of the delayed runs' work could come from the order in which equal runs were served.
 const LEAST_GROWTH: f64 = 0.005;
 /// Moments of each stretch at which the backlog is measured.
 const SAMPLES: u64 = 96;
-/// A trial whose durations are longer than the mean may be crowded this much earlier.
-const SHORTEST_WARMING: Millis = Millis(12 * Millis::HOUR.0);
 
 #[derive(Clone, Debug, Default)]
 pub struct Backlog {
@@ -39,10 +37,11 @@ pub struct Growth {
 }
 
 impl Backlog {
-    pub(super) fn of(experiment: &Experiment<'_>) -> Self {
+    pub(super) fn sought(experiment: &Experiment<'_>) -> Self {
         let (setup, opens) = (experiment.setup, experiment.setup.calendar.window.opens);
         let Some([first, second, end]) = setup.calendar.backlog_marks else { return Self::default() };
-        let courses = Clock::new(experiment, Draw::Mean, Millis::ZERO..end).run().courses;
+        let courses =
+            Clock::new(experiment, Draw::Mean, &Scope { played: Millis::ZERO..end, judged: end..end }).run().courses;
         let delayed = courses.entries().filter(|(_, course)| course.finished > course.unhindered.end);
         let mut delays: Vec<Range<Millis>> =
             delayed.map(|(_, course)| course.unhindered.start..course.finished).collect();
@@ -52,16 +51,13 @@ impl Backlog {
         };
         Self {
             growth: (last_calm(end) < second).then(|| growth(setup, &courses, [first, second, end])).flatten(),
-            warm_from: last_calm(opens.saturating_sub((setup.reach * 2).max(SHORTEST_WARMING))),
+            warm_from: last_calm(opens.saturating_sub(margin(setup.reach))),
         }
     }
 
     /// For trials that only estimate.
     pub(super) fn unsought(setup: &Setup<'_>) -> Self {
-        Self {
-            growth: None,
-            warm_from: setup.calendar.window.opens.saturating_sub((setup.reach * 2).max(SHORTEST_WARMING)),
-        }
+        Self { growth: None, warm_from: setup.calendar.window.opens.saturating_sub(margin(setup.reach)) }
     }
 
     pub fn is_building(&self) -> bool {
@@ -71,12 +67,12 @@ impl Backlog {
 
 fn growth(setup: &Setup<'_>, courses: &Courses, [first, second, end]: [Millis; 3]) -> Option<Growth> {
     let (whole, step) = (setup.scenario.cluster.usable(), ((second - first).0 / SAMPLES).max(1));
-    let shares = setup.demands.map(|demand| demand.size(demand.most).dominant_share(whole));
-    let (mut behind, mut delayed, mut is_stuck) = ([0.0; 2 * SAMPLES as usize], shares.map(|_| 0.0), false);
+    let (mut behind, mut delayed, mut is_stuck) = ([0.0; 2 * SAMPLES as usize], setup.demands.map(|_| 0.0), false);
     let mut caps = BTreeMap::new();
     for (id, course) in courses.entries().filter(|(_, course)| course.finished > course.unhindered.end) {
         let run = &setup.calendar.runs[id];
-        let work = shares[run.job] * course.duration().0 as f64;
+        let demand = setup.demand(run);
+        let work = demand.size(demand.most).dominant_share(whole) * course.duration().0 as f64;
         let sample = |at: Millis| (at.saturating_sub(first).0.div_ceil(step)).min(2 * SAMPLES);
         for index in sample(course.unhindered.start)..sample(course.finished) {
             let at = first + Millis(index * step);
@@ -91,6 +87,7 @@ fn growth(setup: &Setup<'_>, courses: &Courses, [first, second, end]: [Millis; 3
         [0, SAMPLES as usize].map(|from| behind[from..][..SAMPLES as usize].iter().copied().fold(f64::MAX, f64::min));
     let part = (after - before) / delayed.iter().sum::<f64>().max(1.0);
     let mut jobs: Vec<JobId> = delayed.ids().filter(|&job| delayed[job] > 0.0).collect();
+    jobs.sort_by_key(|&job| setup.demands[job].seed);
     jobs.sort_by(|&a, &b| delayed[b].total_cmp(&delayed[a]));
     let cap = caps.into_iter().max_by_key(|&(_, runs)| runs).and_then(|(cap, _)| cap);
     (part > LEAST_GROWTH && !jobs.is_empty()).then_some(Growth { part: part.min(1.0), jobs, is_stuck, cap })

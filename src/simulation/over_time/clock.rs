@@ -11,18 +11,26 @@ use progress::Progress;
 use super::fleet::Fleet;
 use super::timetable::{Courses, Draw, fraction, mixed};
 use super::trial::Trial;
-use super::{Experiment, Failure, Setup};
-use crate::model::{Arrival, Id, JobId, Millis, NodeCounts, NodeId, Per, RunId};
+use super::{Experiment, Failure, Scope, Setup};
+use crate::container::Allocation;
+use crate::model::{Arrival, Id, JobId, Millis, NodeCounts, NodeId, Per, PerJob, RunId, margin};
 use crate::placement::Placement;
 use crate::scheduler;
 use crate::simulation::engine::{AppId, Detail, Driver};
-use crate::simulation::{Engine, Event, Ordering};
+use crate::simulation::{Engine, Event, Meter, ServiceOrder};
+
+/// Where every container is at one moment. Runs differ in size, so each has an id of its own in `placement`.
+pub struct Snapshot {
+    pub placement: Placement,
+    /// For each of those ids: whose run it is, and how large its containers are.
+    pub runs: PerJob<(JobId, Allocation)>,
+}
 
 pub struct Clock<'a> {
     setup: &'a Setup<'a>,
     nodes: &'a NodeCounts,
     pub(super) engine: Engine<'a>,
-    luck: u64,
+    seed: u64,
     /// Those that are still to come, the earliest last.
     stretches: Vec<Range<Millis>>,
     /// Later runs are played only as far as they are in the way of earlier ones.
@@ -32,42 +40,46 @@ pub struct Clock<'a> {
     pub(super) now: Millis,
     /// How many of the calendar's runs have come due.
     due: usize,
-    progress: Per<AppId, Option<Progress>>,
+    progress: Per<AppId, Option<Progress<'a>>>,
     /// Runs that came due in this stretch and had to wait for others.
     held: Vec<RunId>,
     /// When runs end, or want another number of executors.
-    turns: BinaryHeap<Reverse<(Millis, AppId)>>,
+    events: BinaryHeap<Reverse<(Millis, AppId)>>,
     /// Runs in the engine that are not on their timetable: those due by `last_due`, and the later ones.
     behind: [u32; 2],
     pub(super) failure: Option<(Millis, NodeId)>,
     pub(super) trial: Trial,
     fleet: Option<Fleet<'a>>,
+    meter: Option<Meter<'a>>,
     // Scratch space.
     ready: Vec<RunId>,
     apps: Vec<AppId>,
 }
 
 impl<'a> Clock<'a> {
-    /// Nothing waits before `time`, and what is due in it is followed to its end.
-    pub fn new(experiment: &'a Experiment<'a>, draw: Draw, time: Range<Millis>) -> Self {
+    pub fn new(experiment: &'a Experiment<'a>, draw: Draw, scope: &Scope) -> Self {
         let Experiment { setup, nodes, crowding, .. } = experiment;
-        let (calendar, luck) = (setup.calendar, draw.luck(setup.scenario.search.seed));
-        let until = if let Draw::Mean = draw { time.end + Millis(1) } else { Millis::NEVER };
+        let calendar = setup.calendar;
+        let seed = draw.seed(setup.scenario.search.seed);
+        let time = scope.played.clone();
+        // Later runs can still be in the way of those that are followed.
+        let until = time.end + if let Draw::Mean = draw { Millis(1) } else { margin(setup.reach) };
         let courses = Courses::timetable(setup, draw, time.start.saturating_sub(setup.reach)..until);
         let followed = courses.entries().take_while(|&(run, _)| calendar.runs[run].due <= time.end);
         let horizon = followed.map(|(_, course)| course.finished).fold(time.end, Millis::max) + Millis(1);
         let mut stretches = crowding.stretches(setup, &courses, time.start..horizon);
         stretches.reverse();
         let failure = setup.failure.filter(|_| nodes.total() > 0 && matches!(draw, Draw::Trial(_))).map(|failure| {
-            let drawn = calendar.window.opens + calendar.window.length().times(fraction(mixed(luck ^ 1)));
-            let node = NodeId::new((fraction(mixed(luck ^ 2)) * f64::from(nodes.total())) as usize);
-            (if let Failure::At(at) = failure { at } else { drawn }, node)
+            let drawn = calendar.window.opens + calendar.window.length().times(fraction(mixed(seed ^ 1)));
+            let node = NodeId::new((fraction(mixed(seed ^ 2)) * f64::from(nodes.total())) as usize);
+            let at = if let Failure::At(at) = failure { at } else { drawn };
+            (at.max(time.start), node)
         });
         Self {
             setup,
             nodes,
             engine: Engine::new(&setup.scenario.cluster, &setup.workload, nodes, Detail::Preemption),
-            luck,
+            seed,
             stretches,
             last_due: time.end,
             horizon,
@@ -75,11 +87,12 @@ impl<'a> Clock<'a> {
             due: 0,
             progress: Per::default(),
             held: Vec::new(),
-            turns: BinaryHeap::new(),
+            events: BinaryHeap::new(),
             behind: [0; 2],
             failure,
-            trial: Trial::new(setup, courses),
-            fleet: Fleet::new(setup, nodes, time.start..horizon, matches!(draw, Draw::Trial(_)).then_some(luck)),
+            trial: Trial::new(setup, courses, scope.judged.clone()),
+            meter: None,
+            fleet: Fleet::new(setup, nodes, time.start..horizon, matches!(draw, Draw::Trial(_)).then_some(seed)),
             ready: Vec::new(),
             apps: Vec::new(),
         }
@@ -91,24 +104,51 @@ impl<'a> Clock<'a> {
         self
     }
 
+    /// Where each container sits decides its charge, so no stretch is skipped.
+    pub fn metering(mut self) -> Self {
+        self.stretches = vec![self.now..self.horizon];
+        self.meter = Some(Meter::new(self.setup.scenario, &self.setup.workload, self.setup.billed.clone()));
+        self
+    }
+
     pub fn run(mut self) -> Trial {
         self.play_until(Millis::NEVER, |_| {});
         if let Some(mut fleet) = self.fleet {
             fleet.count_until(Millis::NEVER);
             self.trial.node_time = fleet.time;
         }
+        if let Some(mut meter) = self.meter {
+            let billed = &self.setup.billed;
+            meter.close_all(billed.end);
+            self.trial.charges = Some(meter.charges(billed.end - billed.start));
+        }
         self.trial
     }
 
-    pub fn placement_at(mut self, at: Millis) -> Placement {
-        let place = self.stretches.partition_point(|stretch| stretch.start > at);
-        self.stretches.insert(place, at..at + Millis(1));
-        self.play_until(at, |_| {});
-        self.engine.placement()
+    pub fn snapshot(mut self, at: Millis) -> Snapshot {
+        let position = self.stretches.partition_point(|stretch| stretch.start > at);
+        self.stretches.insert(position, at..at + Millis(1));
+        let mut snapshot = None;
+        self.play_stretches(at, |_| {}, |clock| snapshot = Some(clock.snapshot_now()));
+        snapshot.expect("a stretch was played")
+    }
+
+    fn snapshot_now(&self) -> Snapshot {
+        let mut runs = PerJob::default();
+        let placement = self.engine.placement_by(|id, app| {
+            let run = self.progress[id].as_ref().and_then(|progress| progress.run);
+            runs.push((app.job, self.setup.demand_of(app.job, run).allocation))
+        });
+        Snapshot { placement, runs }
     }
 
     /// `watch` is shown each moment that is played.
-    pub(super) fn play_until(&mut self, stop: Millis, mut watch: impl FnMut(&Self)) {
+    pub(super) fn play_until(&mut self, stop: Millis, watch: impl FnMut(&Self)) {
+        self.play_stretches(stop, watch, |_| {});
+    }
+
+    /// `at_end` is shown the last moment of each stretch.
+    fn play_stretches(&mut self, stop: Millis, mut watch: impl FnMut(&Self), mut at_end: impl FnMut(&Self)) {
         while let Some(stretch) = self.stretches.pop_if(|stretch| stretch.start <= stop) {
             let mut crowded_until = stretch.end;
             self.enter(stretch.start);
@@ -127,6 +167,7 @@ impl<'a> Clock<'a> {
                 }
                 watch(self);
             };
+            at_end(self);
             self.leave(stretch.start..left_at);
             while self.stretches.pop_if(|next| next.start <= left_at).is_some() {}
         }
@@ -135,16 +176,16 @@ impl<'a> Clock<'a> {
     /// Gives the engine what the timetable has running just before this moment: streams first, then the oldest.
     fn enter(&mut self, at: Millis) {
         let Setup { scenario, calendar, .. } = self.setup;
-        let ordering = match scenario.search.arrival {
-            Arrival::Staggered => Ordering::Staggered,
-            _ if calendar.is_trace() => Ordering::Together,
-            _ => Ordering::Racing,
+        let service_order = match scenario.search.arrival {
+            Arrival::Staggered => ServiceOrder::Staggered,
+            _ if calendar.is_trace() => ServiceOrder::Together,
+            _ => ServiceOrder::Racing,
         };
         let sequence = at.0.wrapping_sub(calendar.window.opens.0);
         self.engine.restart(
             self.fleet.as_ref().map_or(self.nodes, Fleet::up),
-            ordering,
-            scheduler::random(self.luck, sequence),
+            service_order,
+            scheduler::random(self.seed, sequence),
         );
         let due = calendar.due_in(at.saturating_sub(self.setup.reach)..at);
         let due = due.start..due.end.min(self.trial.courses.indices().end);
@@ -161,7 +202,7 @@ impl<'a> Clock<'a> {
                 _ => {}
             }
         }
-        running.sort_by_key(|&run| self.trial.courses[run].queued);
+        running.sort_by_key(|&run| (self.trial.courses[run].queued, self.trial.courses[run].seed));
         for run in running {
             self.trial.courses[run].finished = Millis::NEVER;
             self.submit(calendar.runs[run].job, Some(run));
@@ -183,7 +224,7 @@ impl<'a> Clock<'a> {
         let is_stuck = played.end == Millis::NEVER;
         for app in self.progress.ids() {
             let Some(mut progress) = self.progress[app].take() else { continue };
-            progress.count_until(played.end, self.setup, &mut self.trial);
+            progress.count_until(played.end, &mut self.trial);
             self.held.extend(progress.run);
             match (progress.run, self.engine.app(app)) {
                 (Some(run), app) => self.trial.courses[run].held_by = app.held_by,
@@ -198,10 +239,10 @@ impl<'a> Clock<'a> {
         for run in self.held.drain(..).filter(|_| !is_stuck) {
             let course = &mut self.trial.courses[run];
             if !course.is_finished() {
-                course.put_on_time(self.setup.demands[self.setup.calendar.runs[run].job].most);
+                course.put_on_time(self.setup.demand(&self.setup.calendar.runs[run]).most);
             }
         }
-        self.turns.clear();
+        self.events.clear();
         self.behind = [0; 2];
         self.trial.played.iter_mut().for_each(|record| record.stretches.push(played.clone()));
     }
@@ -211,19 +252,19 @@ impl<'a> Clock<'a> {
         if has_more { self.setup.calendar.runs[RunId::new(self.due)].due } else { Millis::NEVER }
     }
 
-    fn next_turn(&mut self) -> Option<(Millis, AppId)> {
+    fn next_event(&mut self) -> Option<(Millis, AppId)> {
         // A run leaves its old entry behind whenever its pace changes.
-        while let Some(&Reverse((at, app))) = self.turns.peek() {
-            if self.progress[app].as_ref().is_some_and(|progress| progress.next_turn == at) {
+        while let Some(&Reverse((at, app))) = self.events.peek() {
+            if self.progress[app].as_ref().is_some_and(|progress| progress.next_event == at) {
                 return Some((at, app));
             }
-            self.turns.pop();
+            self.events.pop();
         }
         None
     }
 
     fn next_moment(&mut self) -> Millis {
-        let others = self.next_turn().map(|(at, _)| at).into_iter().chain(self.failure.map(|(at, _)| at));
+        let others = self.next_event().map(|(at, _)| at).into_iter().chain(self.failure.map(|(at, _)| at));
         others.chain(self.fleet.as_ref().map(Fleet::next_moment)).fold(self.next_due(), Millis::min)
     }
 
@@ -231,9 +272,9 @@ impl<'a> Clock<'a> {
     fn step(&mut self, now: Millis) {
         let calendar = self.setup.calendar;
         self.now = now;
-        while let Some((_, app)) = self.next_turn().filter(|&(at, _)| at == now) {
-            self.turns.pop();
-            self.take_turn(app);
+        while let Some((_, app)) = self.next_event().filter(|&(at, _)| at == now) {
+            self.events.pop();
+            self.handle_event(app);
         }
         self.fleet.iter_mut().for_each(|fleet| _ = fleet.arrive(now, now, &mut self.engine));
         if let Some((_, node)) = self.failure.take_if(|(at, _)| *at == now) {
@@ -247,8 +288,8 @@ impl<'a> Clock<'a> {
 
         let mut ready = std::mem::take(&mut self.ready);
         if !calendar.is_trace() {
-            // The other half of its luck drew its duration.
-            ready.sort_by_key(|&run| self.trial.courses[run].luck as u32);
+            // The other half of its seed drew its duration.
+            ready.sort_by_key(|&run| self.trial.courses[run].seed as u32);
         }
         let submitted: Vec<AppId> = ready.iter().map(|&run| self.submit(calendar.runs[run].job, Some(run))).collect();
         self.dispatch();
@@ -289,10 +330,11 @@ impl<'a> Clock<'a> {
 
     /// With no run, it is a stream.
     fn submit(&mut self, job: JobId, run: Option<RunId>) -> AppId {
-        let app = self.engine.submit(job);
+        let demand = self.setup.demand_of(job, run);
+        let app = self.engine.submit(job, &demand.ask);
         let course = run.map(|run| (run, &self.trial.courses[run]));
-        let progress = Progress::new(self.setup, self.engine.app(app), course, self.now);
-        if progress.wanted < self.setup.demands[job].most {
+        let progress = Progress::new(demand, self.engine.app(app), course, self.now);
+        if progress.wanted < demand.most {
             self.engine.apply(Event::Wants(app, progress.wanted));
         }
         self.count_behind(run, false, progress.is_behind);
@@ -316,10 +358,11 @@ impl<'a> Clock<'a> {
         self.engine.take_changed(&mut changed);
         for app in changed.drain(..) {
             let Some(progress) = &mut self.progress[app] else { continue };
-            let (was_behind, last_turn) = (progress.is_behind, progress.next_turn);
-            progress.follow(self.now, &self.engine, app, self.setup, &mut self.trial);
-            if progress.next_turn != last_turn && progress.next_turn != Millis::NEVER {
-                self.turns.push(Reverse((progress.next_turn, app)));
+            let (was_behind, last_event) = (progress.is_behind, progress.next_event);
+            progress.follow(self.now, &self.engine, app, &mut self.trial);
+            self.meter.iter_mut().for_each(|meter| meter.follow(&self.engine, app, self.now));
+            if progress.next_event != last_event && progress.next_event != Millis::NEVER {
+                self.events.push(Reverse((progress.next_event, app)));
             }
             let (run, is_behind) = (progress.run, progress.is_behind);
             self.count_behind(run, was_behind, is_behind);
@@ -327,17 +370,18 @@ impl<'a> Clock<'a> {
         self.apps = changed;
     }
 
-    fn take_turn(&mut self, app: AppId) {
+    fn handle_event(&mut self, app: AppId) {
         let Some(progress) = &mut self.progress[app] else { return };
-        progress.count_until(self.now, self.setup, &mut self.trial);
+        progress.count_until(self.now, &mut self.trial);
         if progress.ends > self.now {
-            progress.next_turn = Millis::NEVER;
-            return self.engine.apply(Event::Wants(app, progress.phase(self.now, self.setup, &self.trial).0));
+            progress.next_event = Millis::NEVER;
+            return self.engine.apply(Event::Wants(app, progress.phase(self.now, &self.trial).0));
         }
         let (run, was_behind) = (progress.run.expect("a stream never ends"), progress.is_behind);
         self.progress[app] = None;
         self.count_behind(Some(run), was_behind, false);
         self.trial.courses[run].held_by = self.engine.app(app).held_by;
+        self.meter.iter_mut().for_each(|meter| meter.close(app, self.now));
         self.engine.apply(Event::Finishes(app));
         self.trial.courses[run].finished = self.now;
         for &follower in &self.setup.calendar.runs[run].followers {

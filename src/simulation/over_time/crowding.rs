@@ -4,6 +4,9 @@
 //! container. Weigh every container by its largest part of that slack: a node that refuses then holds a weight of at
 //! least 1. So while all containers weigh less than there are nodes, some node takes any container, however the
 //! others were placed. That is one *gauge*. There is one for each set of pools, and one for each limit on admission.
+//!
+//! Where a container sits depends on what was running when it came. So a stretch begins with the oldest run that is
+//! still going when the crowding does.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -11,7 +14,9 @@ use std::ops::Range;
 use super::Setup;
 use super::timetable::Courses;
 use crate::container::charged;
-use crate::model::{Cap, JobId, JobKind, Millis, NodeCounts, PerJob, PoolSet, Resource, Resources, Shape};
+use crate::model::{
+    Cap, Id, JobId, JobKind, Millis, NodeCounts, PerJob, PoolSet, Resource, Resources, RunId, Shape, joined,
+};
 
 /// Weights are whole numbers of this part of 1.
 const GRAIN: f64 = 65536.0;
@@ -25,7 +30,8 @@ pub struct Crowding {
     limits: Vec<i64>,
     /// What one run adds to each gauge that it weighs on.
     weights: PerJob<Vec<(usize, i64)>>,
-    /// The argument does not hold where nodes change, a job is refused or executors grow.
+    /// Everything is played. The argument does not hold where nodes change, a job is refused, executors grow, or the
+    /// runs of a trace have sizes of their own.
     is_constant: bool,
 }
 
@@ -35,14 +41,17 @@ fn weigh(size: Resources, limit: Resources, resource: Resource) -> f64 {
 }
 
 impl Crowding {
-    pub fn of(setup: &Setup<'_>, nodes: &NodeCounts) -> Self {
+    pub fn new(setup: &Setup<'_>, nodes: &NodeCounts) -> Self {
         let (cluster, workload) = (&setup.scenario.cluster, &setup.workload);
         let is_odd = setup.demands.iter().any(|demand| demand.most == 0 || demand.allocation.grows);
         let mut crowding = Self {
             limits: Vec::new(),
             weights: setup.demands.map(|_| Vec::new()),
-            is_constant: is_odd || setup.failure.is_some() || cluster.is_elastic(),
+            is_constant: is_odd || setup.failure.is_some() || cluster.is_elastic() || setup.calendar.is_trace(),
         };
+        if crowding.is_constant {
+            return crowding;
+        }
         for pools in workload.shapes.iter().map(|shape| &shape.pools).collect::<BTreeSet<_>>() {
             crowding.add_pools(setup, nodes, pools);
         }
@@ -145,6 +154,15 @@ impl Crowding {
                 }
             }
         }
-        stretches
+        let with_lead_in =
+            |stretch: Range<Millis>| oldest_start(setup, timetable, stretch.start).max(time.start)..stretch.end;
+        joined(stretches.into_iter().map(with_lead_in).collect())
     }
+}
+
+/// When the oldest of the runs began that are going at this moment.
+fn oldest_start(setup: &Setup<'_>, timetable: &Courses, at: Millis) -> Millis {
+    let recent =
+        setup.calendar.due_in(at.saturating_sub(setup.reach)..at).filter_map(|run| timetable.get(RunId::new(run)));
+    recent.filter(|course| course.unhindered.end > at).map(|course| course.unhindered.start).fold(at, Millis::min)
 }

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::timetable::{fraction, mixed};
-use crate::container::Allocation;
-use crate::model::{JobId, JobKind, Millis, Resources, Scenario};
-use crate::scheduler::{self, Workload};
-use crate::simulation::{Detail, Engine, Ordering};
+use crate::container::{self, Allocation, Cores, Role, SizedRun};
+use crate::model::{JobId, JobKind, Millis, Profile, Resources, Runtime, Scenario};
+use crate::scheduler::{self, Ask, Workload, WorkloadBuilder};
+use crate::simulation::{Detail, Engine, ServiceOrder};
 
 /// A session has one burst in about this long.
 const BURST_PERIOD: Millis = Millis::HOUR;
@@ -16,81 +16,155 @@ pub struct Demand {
     pub kind: JobKind,
     /// What it asks for in its turn, and as optional, what it takes where nobody's turn can use the room.
     pub allocation: Allocation,
-    /// The executors with which it goes at full pace. None where it is refused.
+    pub ask: Ask,
+    /// The executors with which it goes at full pace. It is 0 where the run is refused.
     pub most: u32,
     /// Those that a session keeps between bursts. Any other job keeps its most.
     pub idle: u32,
     busy: f64,
+    /// How many executors' work its driver does. Only a run that was cut from totals has a driver that works.
+    working_driver: f64,
     /// How many times its stated duration it takes at full pace.
     pub slowdown: f64,
     /// The shortest and the longest, at full pace.
     pub duration: [Millis; 2],
-    runtime: Option<crate::model::Runtime>,
+    runtime: Option<Runtime>,
     /// Its deadline, where that is a length of time.
     pub within: Option<Millis>,
+    /// It comes from the job's name, so that a trial is the same however a file lists the jobs.
+    pub seed: u64,
+}
+
+/// FNV-1a, whose value is the same on every platform.
+fn hash(name: &str) -> u64 {
+    name.bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3))
 }
 
 impl Demand {
-    pub(super) fn of(scenario: &Scenario, id: JobId, is_refused: bool) -> Self {
+    pub(super) fn of_job(scenario: &Scenario, id: JobId, is_refused: bool, builder: &mut WorkloadBuilder<'_>) -> Self {
         let job = &scenario.jobs[id];
-        let (today, timing) = (Allocation::today(scenario, job), &job.timing);
-        let most = match timing.kind() {
-            JobKind::Stream => today.executors,
-            _ => job.most_executors_today().unwrap_or_else(|| Self::most_that_start(scenario, id).max(today.executors)),
+        let timing = &job.timing;
+        let today = Allocation::today(scenario, job);
+        let most = match job.most_executors_today() {
+            _ if timing.kind() == JobKind::Stream || !job.is_sized_by_settings() => today.executors,
+            Some(most) => most,
+            None => Self::most_that_start(scenario, id).max(today.executors),
         };
-        let slowdown = if timing.runtime.is_some() {
-            job.slowdown_with(most.saturating_mul(today.executor.cores))
-        } else {
-            job.slowdown_today()
+        let slowdown = match timing.runtime {
+            Some(_) => job.slowdown_with(most.saturating_mul(today.executor.cores)),
+            None => job.slowdown_today(),
         };
         let executors = if job.today.dynamic.is_some() { today.executors.min(most) } else { most };
-        let idle =
-            job.today.dynamic.filter(|_| timing.kind() == JobKind::Session).map_or(most, |dynamic| dynamic.minimum);
+        let idle = match job.today.dynamic {
+            Some(dynamic) if timing.kind() == JobKind::Session => dynamic.minimum,
+            _ => most,
+        };
         let shortest = timing.duration.map(|duration| duration.least).unwrap_or_default();
         let most = if is_refused { 0 } else { most };
+        let allocation = Allocation { executors, optional: most.saturating_sub(executors), ..today };
+        let ask = builder.ask(id, &allocation, [&job.pools, &job.driver_pools], scenario.caps.of_jobs[id]);
         Self {
             kind: timing.kind(),
-            allocation: Allocation { executors, optional: most.saturating_sub(executors), ..today },
+            allocation,
+            ask: if is_refused { ask.refused() } else { Ask { initial: ask.needed, ..ask } },
             most,
             idle: idle.min(most),
             busy: timing.busy(),
+            working_driver: 0.0,
             runtime: timing.runtime.clone(),
             slowdown,
             duration: [shortest, timing.longest()].map(|time| time.times(slowdown)),
             within: timing.deadline.and_then(|deadline| deadline.length()),
+            seed: hash(&job.name),
         }
     }
 
-    /// Of today's executors, with the cluster to itself.
+    /// This is the demand of the profile's job.
+    pub(super) fn in_profile(&self, scenario: &Scenario, profile: &Profile, builder: &mut WorkloadBuilder<'_>) -> Self {
+        let job = &scenario.jobs[profile.job];
+        let homes = [&job.pools, &job.driver_pools];
+        let tenant = profile.submitter.map_or(self.ask.tenant, |submitter| scenario.caps.of_submitters[submitter]);
+        let Some(SizedRun { allocation, shortening, has_working_driver }) = SizedRun::new(scenario, job, profile.size)
+        else {
+            let lines = builder.ask(profile.job, &self.allocation, homes, tenant).lines;
+            return Self { ask: Ask { tenant, lines, ..self.ask }, ..self.clone() };
+        };
+
+        let containers = [(Role::Executor, Some(allocation.executor)), (Role::of_driver(job), allocation.driver)];
+        let is_refused = containers.into_iter().any(|(role, own)| {
+            own.is_some_and(|own| container::refusal(scenario, job, role, &own, Cores::AsScheduled).is_some())
+        });
+        let mut ask = builder.ask(profile.job, &allocation, homes, tenant);
+        ask.master = ask.master.least(self.allocation.driver_size());
+        let most = if is_refused { 0 } else { allocation.executors };
+        let slowdown = if self.kind == JobKind::Batch { shortening } else { 1.0 };
+        let working_driver = allocation.driver_size().dominant_share(allocation.executor.size());
+        Self {
+            allocation,
+            ask: if is_refused { ask.refused() } else { ask },
+            most,
+            idle: most,
+            working_driver: if has_working_driver && !is_refused { working_driver } else { 0.0 },
+            runtime: if has_working_driver { None } else { self.runtime.clone() },
+            slowdown,
+            duration: self.duration.map(|time| time.times(slowdown / self.slowdown)),
+            ..*self
+        }
+    }
+
+    /// How many of today's executors start, where the job has the cluster to itself.
     pub fn most_that_start(scenario: &Scenario, job: JobId) -> u32 {
         let mut jobs = Allocation::all_today(scenario);
         jobs[job] = Allocation { executors: u32::MAX, optional: 0, ..jobs[job] };
         let (workload, nodes) = (Workload::of(scenario, &jobs), scenario.cluster.node_counts());
         let mut engine = Engine::new(&scenario.cluster, &workload, &nodes, Detail::Verdict);
-        engine.restart(&nodes, Ordering::Staggered, scheduler::random(0, 0));
-        let app = engine.submit(job);
+        engine.restart(&nodes, ServiceOrder::Staggered, scheduler::random(0, 0));
+        let app = engine.submit(job, &workload.asks[job]);
         engine.dispatch();
         engine.app(app).executors.len() as u32
     }
 
-    /// At full pace.
+    /// The cores of its executors at full pace.
     pub fn cores(&self) -> u32 {
         self.most.saturating_mul(self.allocation.executor.cores)
     }
 
-    /// With its driver.
+    /// What so many executors and its driver hold.
     pub fn size(&self, executors: u32) -> Resources {
         if self.most == 0 { Resources::NONE } else { self.allocation.with_executors(executors).size() }
     }
 
-    /// As a part of its full pace.
+    /// What its working containers hold at full pace. A driver that only drives is left out.
+    pub fn executors_size(&self) -> Resources {
+        let all = self.size(self.most);
+        if self.working_driver > 0.0 { all } else { all.saturating_sub(self.allocation.driver_size()) }
+    }
+
+    /// The core-hours of a run that takes so long at full pace.
+    pub fn work(&self, duration: Millis) -> f64 {
+        let part_wanted = self.mean_wanted() / f64::from(self.most.max(1));
+        self.executors_size().cpu.as_cores() * part_wanted * duration.as_seconds() / 3600.0
+    }
+
+    pub(super) fn has_runtime(&self) -> bool {
+        self.runtime.is_some()
+    }
+
+    /// How fast it goes with its driver and so many executors, as a part of its full pace.
     pub fn pace(&self, executors: u32) -> f64 {
-        let time = |executors: u32| {
-            Some(self.runtime.as_ref()?.planned_at(executors.saturating_mul(self.allocation.executor.cores)))
-        };
-        let by_curve =
-            (1..self.most).contains(&executors).then(|| Some((time(self.most)? / time(executors)?).min(1.0)));
-        by_curve.flatten().unwrap_or(f64::from(executors) / f64::from(self.most.max(1)))
+        match &self.runtime {
+            Some(runtime) if (1..self.most).contains(&executors) => {
+                let time =
+                    |executors: u32| runtime.planned_at(executors.saturating_mul(self.allocation.executor.cores));
+                (time(self.most) / time(executors)).min(1.0)
+            }
+            _ => (f64::from(executors) + self.working_driver) / (f64::from(self.most.max(1)) + self.working_driver),
+        }
+    }
+
+    /// The executors without which a session does not open. One that never wants any opens with its driver.
+    pub(super) fn opens_with(&self) -> u32 {
+        u32::from(self.most == 0 || self.mean_wanted() > 0.0)
     }
 
     /// The executors that it wants, in the mean over its time.
@@ -99,14 +173,14 @@ impl Demand {
     }
 
     /// The executors that a run of this `length` wants so long after it began, and until how long after.
-    pub(super) fn wanted_at(&self, since: Millis, length: Millis, luck: u64) -> (u32, Millis) {
+    pub(super) fn wanted_at(&self, since: Millis, length: Millis, seed: u64) -> (u32, Millis) {
         if self.idle == self.most || since >= length {
             return (self.idle, length);
         }
         let period = Millis(length.0.div_ceil(length.0.div_ceil(BURST_PERIOD.0)));
         let (number, burst) = (since.0 / period.0, period.times(self.busy));
         let begins = Millis(number * period.0);
-        let starts = begins + (period - burst).times(fraction(mixed(luck ^ number)));
+        let starts = begins + (period - burst).times(fraction(mixed(seed ^ number)));
         let (wanted, until) = match since {
             _ if since < starts => (self.idle, starts),
             _ if since < starts + burst => (self.most, starts + burst),
@@ -116,10 +190,10 @@ impl Demand {
     }
 
     /// The executors that a run wants in each part of this time, which is all of its own.
-    pub(super) fn phases(&self, time: Range<Millis>, luck: u64) -> impl Iterator<Item = (Range<Millis>, u32)> {
+    pub(super) fn phases(&self, time: Range<Millis>, seed: u64) -> impl Iterator<Item = (Range<Millis>, u32)> {
         let (mut since, length) = (Millis::ZERO, time.end - time.start);
         std::iter::from_fn(move || {
-            let (wanted, until) = (since < length).then(|| self.wanted_at(since, length, luck))?;
+            let (wanted, until) = (since < length).then(|| self.wanted_at(since, length, seed))?;
             Some((time.start + std::mem::replace(&mut since, until)..time.start + until, wanted))
         })
     }

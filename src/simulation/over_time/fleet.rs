@@ -10,7 +10,7 @@ use crate::model::{Id, Millis, NodeCounts, NodeId, PerNode, PerPool, PoolId, Res
 use crate::scheduler::{self, Random};
 use crate::simulation::engine::{Engine, Event};
 
-/// What a trial is billed for, while the window is open.
+/// What a trial is billed for.
 #[derive(Clone, Debug, Default)]
 pub struct NodeTime {
     /// For each number of nodes, the milliseconds for which the pool had that many. A node counts while it boots.
@@ -50,8 +50,8 @@ pub struct Fleet<'a> {
 }
 
 impl<'a> Fleet<'a> {
-    /// `None` where the nodes stay as they are. With no `luck`, no spot node is lost.
-    pub fn new(setup: &'a Setup<'a>, most: &'a NodeCounts, time: Range<Millis>, luck: Option<u64>) -> Option<Self> {
+    /// `None` where the nodes stay as they are. With no `seed`, no spot node is lost.
+    pub fn new(setup: &'a Setup<'a>, most: &'a NodeCounts, time: Range<Millis>, seed: Option<u64>) -> Option<Self> {
         let pools = &setup.scenario.cluster.pools;
         let up: NodeCounts = pools.iter().zip(most).map(|(pool, &most)| pool.least_of(most)).collect();
         setup.scenario.cluster.is_elastic().then(|| Self {
@@ -63,8 +63,8 @@ impl<'a> Fleet<'a> {
             empty_since: PerNode::default(),
             next_departure: Millis::NEVER,
             next_loss: Millis::NEVER,
-            last_loss: if luck.is_some() { time.end } else { Millis::ZERO },
-            random: scheduler::random(luck.unwrap_or(0), u64::MAX),
+            last_loss: if seed.is_some() { time.end } else { Millis::ZERO },
+            random: scheduler::random(seed.unwrap_or(0), u64::MAX),
             counted_to: time.start,
             time: NodeTime { at_count: pools.map(|_| Vec::new()), ..NodeTime::default() },
             is_recorded: false,
@@ -81,9 +81,9 @@ impl<'a> Fleet<'a> {
 
     /// The pools have had their present nodes since they were last counted.
     pub fn count_until(&mut self, now: Millis) {
-        let window = &self.setup.calendar.window;
-        let time =
-            now.min(window.closes).saturating_sub(std::mem::replace(&mut self.counted_to, now).max(window.opens));
+        let billed = &self.setup.billed;
+        let since = std::mem::replace(&mut self.counted_to, now);
+        let time = now.min(billed.end).saturating_sub(since.max(billed.start));
         for (at_count, &count) in self.time.at_count.iter_mut().zip(&self.billed).filter(|_| time > Millis::ZERO) {
             at_count.resize(at_count.len().max(count as usize + 1), 0);
             at_count[count as usize] += time.0;
@@ -99,7 +99,7 @@ impl<'a> Fleet<'a> {
             let rate = |node: NodeId| {
                 Some(engine.nodes()[node])
                     .filter(|node| node.is_up())
-                    .map_or(0.0, |node| pools[node.pool].tenure.loss_rate())
+                    .map_or(0.0, |node| pools[node.pool].lifecycle.loss_rate())
             };
             let mut left = self.random.random::<f64>() * self.loss_rate();
             let is_drawn = |&node: &NodeId| {
@@ -137,7 +137,7 @@ impl<'a> Fleet<'a> {
 
     fn loss_rate(&self) -> f64 {
         let pools = &self.setup.scenario.cluster.pools;
-        pools.iter().zip(&self.up).map(|(pool, &up)| pool.tenure.loss_rate() * f64::from(up)).sum()
+        pools.iter().zip(&self.up).map(|(pool, &up)| pool.lifecycle.loss_rate() * f64::from(up)).sum()
     }
 
     /// Losses have no memory, so the next is drawn afresh for the nodes that are up now.
@@ -158,7 +158,7 @@ impl<'a> Fleet<'a> {
             let (pool, is_empty) = (engine.nodes()[node].pool, engine.is_empty(node));
             self.empty_since[node] = if is_empty { self.empty_since[node].min(now) } else { Millis::NEVER };
             if is_empty && self.up[pool] > pools[pool].least_of(self.most[pool]) {
-                match self.empty_since[node] + pools[pool].tenure.idle_time {
+                match self.empty_since[node] + pools[pool].lifecycle.idle_time {
                     leaves if leaves > now => self.next_departure = self.next_departure.min(leaves),
                     _ => {
                         engine.remove_empty_node(node);
@@ -180,7 +180,7 @@ impl<'a> Fleet<'a> {
 
     fn boot(&mut self, pool: PoolId, now: Millis) {
         self.billed[pool] += 1;
-        self.booting.push((now + self.setup.scenario.cluster.pools[pool].tenure.boot_time, pool));
+        self.booting.push((now + self.setup.scenario.cluster.pools[pool].lifecycle.boot_time, pool));
     }
 
     /// The largest containers first, each into the first booting node with room, or else into a new one.
@@ -214,9 +214,8 @@ impl<'a> Fleet<'a> {
                 && shape.pools.contains(pool)
                 && pools[pool].holds(size) > 0
         };
-        let price = |pool: PoolId| {
-            pools[pool].tenure.cost_by_the_hour().unwrap_or(f64::INFINITY) / f64::from(pools[pool].holds(size))
-        };
+        let price =
+            |pool: PoolId| pools[pool].rates.per_hour().unwrap_or(f64::INFINITY) / f64::from(pools[pool].holds(size));
         pools.ids().filter(can_grow).min_by_key(|&pool| (price(pool).to_bits(), pools[pool].usable.gpus))
     }
 }

@@ -1,25 +1,20 @@
 //! The nodes that trials are billed for, taken together.
 
-use rayon::prelude::*;
-
-use super::backlog::Backlog;
-use super::crowding::Crowding;
 use super::fleet::NodeTime;
-use super::{Experiment, Setup};
-use crate::model::{NodeCounts, PerPool};
+use crate::model::PerPool;
 
 #[derive(Clone, Debug, Default)]
 pub struct Rental {
-    /// Of each trial, each pool's mean number of nodes.
+    /// For each trial, each pool's mean number of nodes.
     pub means: Vec<PerPool<f64>>,
     /// Over all of them: for each number of nodes, the milliseconds for which the pool had that many.
     at_count: PerPool<Vec<u64>>,
-    /// That all the pools had at once in any trial.
+    /// The most that all the pools had at once in any trial.
     pub most: u32,
 }
 
 impl Rental {
-    pub(super) fn add(&mut self, time: &NodeTime) {
+    pub fn add(&mut self, time: &NodeTime) {
         self.at_count.extend((self.at_count.len()..time.at_count.len()).map(|_| Vec::new()));
         for (all, own) in self.at_count.iter_mut().zip(&time.at_count) {
             all.resize(all.len().max(own.len()), 0);
@@ -39,23 +34,5 @@ impl Rental {
 
     pub fn mean_nodes(&self) -> PerPool<f64> {
         self.at_count.map(|at_count| NodeTime::mean(at_count))
-    }
-}
-
-impl Setup<'_> {
-    /// From a few trials, with no look for a backlog. Also whether any run failed in them.
-    pub fn rough_rental(&self, nodes: NodeCounts, trials: u32) -> (Rental, bool) {
-        let experiment =
-            Experiment { crowding: Crowding::of(self, &nodes), setup: self, nodes, backlog: Backlog::unsought(self) };
-        let play = |number| {
-            let trial = experiment.play(number);
-            (!self.failures(&trial, super::Standard::SIZING).is_empty(), trial.node_time)
-        };
-        let (mut rental, mut has_failed) = (Rental::default(), false);
-        for (failed, time) in (0..trials.min(self.trials)).into_par_iter().map(play).collect::<Vec<_>>() {
-            rental.add(&time);
-            has_failed |= failed;
-        }
-        (rental, has_failed)
     }
 }

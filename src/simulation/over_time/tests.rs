@@ -2,6 +2,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
+use crate::model::Scenario;
 use crate::model::{Basis, NodeId, Resources};
 use crate::simulation::engine::Driver;
 
@@ -47,7 +48,7 @@ fn assert_no_node_is_overfull(setup: &Setup<'_>, clock: &Clock<'_>, failed: Opti
     let (engine, shapes) = (&clock.engine, &setup.workload.shapes);
     let mut loads = engine.nodes().map(|_| Resources::NONE);
     for app in engine.apps() {
-        let ask = setup.workload.asks[app.job];
+        let ask = app.ask;
         if let Driver::On(node) = app.driver {
             loads[node] += shapes[ask.driver.unwrap()].size;
         }
@@ -69,8 +70,8 @@ proptest! {
     #[test]
     fn no_node_is_overfull_and_no_run_is_lost(scenario in scenario(), fails: bool, trial in 0..100u32) {
         let setup = Setup::new(&scenario, &[], fails.then_some(Failure::Random));
-        let experiment = Experiment::new(&setup, scenario.cluster.node_counts());
-        let mut clock = experiment.clock(trial);
+        let experiment = Experiment::new(&setup, scenario.cluster.node_counts()).seeking_backlog();
+        let mut clock = experiment.clock(trial, &experiment.window());
         let doomed = clock.failure.map(|(_, node)| node);
         clock.play_until(Millis::NEVER, |clock| {
             assert_no_node_is_overfull(&setup, clock, doomed.filter(|_| clock.failure.is_none()));
@@ -96,7 +97,7 @@ proptest! {
         let timetable = timetable::Courses::timetable(&setup, Draw::Trial(trial), time.clone());
         let crowded = experiment.crowding.stretches(&setup, &timetable, time.clone());
         experiment.crowding.make_constant();
-        let played = Clock::new(&experiment, Draw::Trial(trial), time.clone()).run().courses;
+        let played = experiment.play(trial, &Scope { played: time.clone(), judged: time.clone() }).courses;
         let hindered = played.entries().filter(|(_, course)| course.filled > course.queued && course.queued < time.end);
         if let Some(first) = hindered.map(|(_, course)| course.queued).min() {
             prop_assert!(crowded.iter().any(|stretch| stretch.contains(&first)), "{first:?} is not in {crowded:?}");

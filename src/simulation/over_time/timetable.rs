@@ -1,6 +1,6 @@
 //! Each run's duration in one trial, and when it would start and end if nothing ever waited for room.
 //!
-//! Every draw is a hash of the trial, the job and the time at which the run is due. So a run has the same duration on
+//! Every draw is a hash of the trial, the job's name and the time at which the run is due. So a run has the same duration on
 //! any cluster, with any split, and whatever else was simulated before it.
 
 use std::ops::{Index, IndexMut, Range};
@@ -17,7 +17,7 @@ pub enum Draw {
 }
 
 impl Draw {
-    pub fn luck(self, seed: u64) -> u64 {
+    pub fn seed(self, seed: u64) -> u64 {
         mixed(mixed(seed) ^ if let Self::Trial(trial) = self { trial.into() } else { u64::MAX })
     }
 }
@@ -31,8 +31,8 @@ pub fn mixed(number: u64) -> u64 {
 }
 
 /// From 0 up to 1.
-pub fn fraction(luck: u64) -> f64 {
-    f64::from((luck >> 32) as u32) / (f64::from(u32::MAX) + 1.0)
+pub fn fraction(seed: u64) -> f64 {
+    f64::from((seed >> 32) as u32) / (f64::from(u32::MAX) + 1.0)
 }
 
 /// What became of one run. What did not happen is at `NEVER`.
@@ -40,10 +40,10 @@ pub fn fraction(luck: u64) -> f64 {
 pub struct Course {
     /// When it would have run if nothing waited.
     pub unhindered: Range<Millis>,
-    pub(super) luck: u64,
+    pub(super) seed: u64,
     /// When nothing but room held it back.
     pub queued: Millis,
-    /// When it got its first executor, or a session its driver.
+    /// When it got its first executor, or the first container that works.
     pub started: Millis,
     /// When it first had all its executors.
     pub filled: Millis,
@@ -57,11 +57,11 @@ pub struct Course {
 }
 
 impl Course {
-    fn on_time(unhindered: Range<Millis>, luck: u64, executors: u32) -> Self {
+    fn on_time(unhindered: Range<Millis>, seed: u64, executors: u32) -> Self {
         let Range { start, end } = unhindered;
         Self {
             unhindered,
-            luck,
+            seed,
             queued: start,
             started: start,
             filled: start,
@@ -73,7 +73,7 @@ impl Course {
     }
 
     pub(super) fn put_on_time(&mut self, executors: u32) {
-        *self = Self::on_time(self.unhindered.clone(), self.luck, executors);
+        *self = Self::on_time(self.unhindered.clone(), self.seed, executors);
     }
 
     pub(super) fn put_off(&mut self) {
@@ -81,7 +81,7 @@ impl Course {
         self.executors = 0;
     }
 
-    /// At full pace.
+    /// How long it takes at full pace.
     pub fn duration(&self) -> Millis {
         self.unhindered.end - self.unhindered.start
     }
@@ -95,7 +95,7 @@ impl Course {
     }
 }
 
-/// Of a range of the calendar's runs. All before it have finished.
+/// The courses of a range of the calendar's runs. All before it have finished.
 #[derive(Clone, Debug)]
 pub struct Courses {
     first: usize,
@@ -103,20 +103,21 @@ pub struct Courses {
 }
 
 impl Courses {
-    /// Of the runs that are due in this time.
+    /// The timetable of the runs that are due in this time.
     pub(super) fn timetable(setup: &Setup<'_>, draw: Draw, due: Range<Millis>) -> Self {
-        let (calendar, of_trial) = (setup.calendar, draw.luck(setup.scenario.search.seed));
+        let (calendar, of_trial) = (setup.calendar, draw.seed(setup.scenario.search.seed));
         let runs = calendar.due_in(due);
         let mut all = Self { first: runs.start, courses: Vec::with_capacity(runs.len()) };
         for id in runs.map(RunId::new) {
-            let (run, demand) = (&calendar.runs[id], &setup.demands[calendar.runs[id].job]);
+            let run = &calendar.runs[id];
+            let demand = setup.demand(run);
             // A trace may have two runs of a job at one time.
             let when =
                 if calendar.is_trace() { id.index() as u64 } else { run.due.0.wrapping_sub(calendar.window.opens.0) };
-            let luck = mixed(of_trial ^ when.wrapping_shl(12) ^ run.job.index() as u64);
+            let seed = mixed(of_trial ^ when.wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ demand.seed);
             let [shortest, longest] = demand.duration;
             let part = match draw {
-                Draw::Trial(_) => luck >> 32,
+                Draw::Trial(_) => seed >> 32,
                 Draw::Mean => 1 << 31,
                 Draw::Longest => 1 << 32,
             };
@@ -124,7 +125,7 @@ impl Courses {
             let duration = run.duration.map_or(drawn, |traced| traced.times(demand.slowdown));
             let earlier = run.after.iter().filter_map(|&earlier| all.get(earlier));
             let start = earlier.map(|earlier| earlier.finished).fold(run.due, Millis::max);
-            all.courses.push(Course::on_time(start..start + duration, luck, demand.most));
+            all.courses.push(Course::on_time(start..start + duration, seed, demand.most));
         }
         all
     }

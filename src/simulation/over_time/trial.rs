@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::Setup;
-use super::timetable::Courses;
-use crate::model::{CapId, JobId, Millis, PerJob, PoolId, Resources, RunId};
+use super::timetable::{Course, Courses};
+use crate::model::{CapId, JobId, Millis, PerJob, PoolId, Resources, Run, RunId, SlotId};
+use crate::simulation::Charges;
 
 /// Room that one run or stream has for a time.
 #[derive(Clone, Debug)]
@@ -24,7 +25,7 @@ pub struct Record {
     pub holds: Vec<Hold>,
 }
 
-/// What a stream, or a job's sessions, went without while the window was open.
+/// What a stream, or a job's sessions, went without in the time that is judged.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Shortage {
     pub time: Millis,
@@ -32,13 +33,17 @@ pub struct Shortage {
     pub amount: f64,
     /// The most executors at once.
     pub deepest: u32,
+    /// When it first went without.
+    pub began: Option<Millis>,
     /// A cap that a stream waited for.
     pub held_by: Option<CapId>,
 }
 
 impl Shortage {
-    pub fn add(&mut self, time: Millis, has: u32, wanted: u32) {
+    pub fn add(&mut self, during: Range<Millis>, has: u32, wanted: u32) {
+        let time = during.end.saturating_sub(during.start);
         if has < wanted && time > Millis::ZERO {
+            self.began.get_or_insert(during.start);
             self.time += time;
             self.amount += time.0 as f64 * f64::from(wanted - has);
             self.deepest = self.deepest.max(wanted - has);
@@ -49,20 +54,45 @@ impl Shortage {
 #[derive(Debug)]
 pub struct Trial {
     pub courses: Courses,
+    /// The runs that are due in this time have their true courses.
+    pub judged: Range<Millis>,
     pub shortages: PerJob<Shortage>,
     /// Drivers that were left holding room, with none for any of their executors.
     pub deadlocked_drivers: u32,
     pub lost_node: Option<(Millis, PoolId)>,
     /// Empty where the nodes stay as they are.
     pub node_time: super::fleet::NodeTime,
+    /// Only where it was metered.
+    pub charges: Option<Charges>,
     /// Only where it was recorded.
     pub(super) played: Option<Record>,
 }
 
 impl Trial {
-    pub(super) fn new(setup: &Setup<'_>, courses: Courses) -> Self {
-        let shortages = setup.demands.map(|_| Shortage::default());
-        Self { courses, shortages, deadlocked_drivers: 0, lost_node: None, node_time: Default::default(), played: None }
+    pub(super) fn new(setup: &Setup<'_>, courses: Courses, judged: Range<Millis>) -> Self {
+        Self {
+            courses,
+            judged,
+            shortages: setup.demands.map(|_| Shortage::default()),
+            deadlocked_drivers: 0,
+            lost_node: None,
+            node_time: Default::default(),
+            charges: None,
+            played: None,
+        }
+    }
+
+    /// Each run that is judged, with its slot and its course.
+    pub fn runs<'t>(&'t self, setup: &'t Setup<'_>) -> impl Iterator<Item = (RunId, &'t Run, SlotId, &'t Course)> {
+        setup.calendar.judged_in(self.judged.clone()).map(|(id, run, slot)| (id, run, slot, &self.courses[id]))
+    }
+
+    /// From when some run is stuck and none finishes.
+    pub fn standstill(&self) -> Millis {
+        let courses = || self.courses.entries().map(|(_, course)| course);
+        let first_stuck = courses().filter(|course| !course.is_finished()).map(|course| course.queued).min();
+        let last_finished = courses().filter(|course| course.is_finished()).map(|course| course.finished).max();
+        first_stuck.max(last_finished).unwrap_or_default()
     }
 
     /// What would be held if nothing waited.
@@ -73,8 +103,9 @@ impl Trial {
         });
         of_streams.chain(self.courses.entries().flat_map(move |(run, course)| {
             let job = setup.calendar.runs[run].job;
-            let phases = setup.demands[job].phases(course.unhindered.clone(), course.luck);
-            phases.map(move |(time, wanted)| Hold { job, run: Some(run), time, size: setup.demands[job].size(wanted) })
+            let demand = setup.demand_of(job, Some(run));
+            let phases = demand.phases(course.unhindered.clone(), course.seed);
+            phases.map(move |(time, wanted)| Hold { job, run: Some(run), time, size: demand.size(wanted) })
         }))
     }
 

@@ -1,44 +1,53 @@
 //! What the timetable alone says, which no number of nodes changes.
 
+use std::ops::Range;
+
 use super::timetable::{Courses, Draw};
 use super::trial::Hold;
-use super::{Moment, Setup, Steps, Trial};
+use super::{Demand, Moment, Setup, Steps, Trial};
 use crate::container::charged;
-use crate::model::{CapId, JobId, Millis, PlaceId, Resources};
+use crate::model::{CapId, JobId, Millis, Resources, SlotId};
 
 impl Setup<'_> {
     fn timetable(&self, draw: Draw) -> Courses {
-        let window = &self.calendar.window;
-        Courses::timetable(self, draw, window.opens.saturating_sub(self.reach)..window.closes + Millis(1))
+        self.timetable_for(draw, self.calendar.window_time())
     }
 
-    /// With every run at its longest.
+    fn timetable_for(&self, draw: Draw, due: Range<Millis>) -> Courses {
+        Courses::timetable(self, draw, due.start.saturating_sub(self.reach)..due.end)
+    }
+
+    /// What would be held with every run at its longest.
+    fn longest_demand(&self) -> Vec<Hold> {
+        Trial::new(self, self.timetable(Draw::Longest), self.calendar.window_time()).demand(self).collect()
+    }
+
+    /// The busiest moment, with every run at its longest.
     pub fn highest_demand(&self, whole: Resources) -> Moment {
-        Steps::of(self.calendar).busiest(Trial::new(self, self.timetable(Draw::Longest)).demand(self), whole)
+        Steps::of(self.calendar).busiest(self.longest_demand().into_iter(), whole)
     }
 
     /// The most that drivers take at once, with every run at its longest.
     pub fn most_drivers(&self) -> Resources {
-        let trial = Trial::new(self, self.timetable(Draw::Longest));
         let drivers =
-            trial.demand(self).map(|hold| Hold { size: self.demands[hold.job].allocation.driver_size(), ..hold });
+            self.longest_demand().into_iter().map(|hold| Hold { size: self.demand_behind(&hold).ask.master, ..hold });
         Steps::of(self.calendar).busiest(drivers, self.scenario.cluster.usable()).size
     }
 
     /// The most of each resource that would count against each of these caps, with every run at its longest.
     pub fn highest_charges(&self, caps: &[CapId]) -> Vec<Resources> {
-        let (trial, steps) = (Trial::new(self, self.timetable(Draw::Longest)), Steps::of(self.calendar));
-        let (scenario, holds) = (self.scenario, trial.demand(self).collect::<Vec<Hold>>());
-        let highest = |&cap: &CapId| {
+        let scenario = self.scenario;
+        let holds = self.longest_demand();
+        let highest = |&id: &CapId| {
+            let cap = scenario.caps.all[id];
             let charge = |hold: &Hold| {
-                let demand = &self.demands[hold.job];
-                let executors = hold.size.pods.saturating_sub(demand.allocation.driver.is_some().into());
-                let size =
-                    charged(scenario, scenario.caps.all[cap], hold.job, &demand.allocation.with_executors(executors));
-                Hold { size, ..hold.clone() }
+                let Demand { allocation, ask, .. } = self.demand_behind(hold);
+                let executors = hold.size.pods.saturating_sub(allocation.driver.is_some().into());
+                let all = || charged(scenario, cap, hold.job, &allocation.with_executors(executors));
+                Hold { size: if cap.is_of_masters() { ask.master } else { all() }, ..hold.clone() }
             };
-            let own = holds.iter().filter(|hold| scenario.caps.of_job(hold.job).contains(&cap));
-            steps.highest(own.map(charge))
+            let own = holds.iter().filter(|hold| scenario.caps.binds(id, self.demand_behind(hold).ask.tenant));
+            Steps::of(self.calendar).highest(own.map(charge))
         };
         caps.iter().map(highest).collect()
     }
@@ -65,13 +74,15 @@ impl Setup<'_> {
         allowed
     }
 
-    /// That a run at this place is late with nothing in its way.
-    pub fn chance_unhindered(&self, place: PlaceId) -> f64 {
-        let runs: Vec<_> = self.calendar.judged().filter(|&(.., own)| own == place).collect();
+    /// The chance, over so many trials, that a run in this slot is late with nothing in its way.
+    pub fn chance_unhindered(&self, slot: SlotId, trials: u32) -> f64 {
+        let all = self.calendar.judged_in(self.calendar.slots[slot].due..Millis::NEVER);
+        let runs: Vec<_> = all.filter(|&(.., own)| own == slot).collect();
+        let Some(((_, first, _), (_, last, _))) = runs.first().zip(runs.last()) else { return 0.0 };
         let late = |trial: u32| {
-            let courses = self.timetable(Draw::Trial(trial));
+            let courses = self.timetable_for(Draw::Trial(trial), first.due..last.due + Millis(1));
             runs.iter().filter(|&&(id, run, _)| courses[id].finished > self.deadline(run, &courses[id])).count()
         };
-        (0..self.trials).map(late).sum::<usize>() as f64 / runs.len().max(1) as f64 / f64::from(self.trials)
+        (0..trials).map(late).sum::<usize>() as f64 / runs.len() as f64 / f64::from(trials)
     }
 }

@@ -54,7 +54,7 @@ impl Steps {
     }
 
     /// The mean millicores and MiB of each step.
-    pub(super) fn means(self, holds: &[Hold]) -> Vec<[f64; 2]> {
+    pub fn means(self, holds: &[Hold]) -> Vec<[f64; 2]> {
         let mut means = vec![[0.0; 2]; STEPS];
         for Hold { time, size, .. } in holds {
             for (mean, step) in means.iter_mut().zip(0..).take(self.index(time.end) + 1).skip(self.index(time.start)) {

@@ -4,103 +4,137 @@ use crate::model::{JobId, JobKind, Millis, Resources, RunId};
 use crate::simulation::Engine;
 use crate::simulation::engine::{App, AppId};
 use crate::simulation::over_time::trial::{Hold, Trial};
-use crate::simulation::over_time::{Course, Setup};
+use crate::simulation::over_time::{Course, Demand};
 
-pub struct Progress {
+pub struct Progress<'a> {
     job: JobId,
+    demand: &'a Demand,
     /// `None` for a stream.
     pub run: Option<RunId>,
-    /// The engine's, which changes when it starts again.
+    /// The engine's ticket, which changes when the run starts again.
     ticket: u32,
     pub wanted: u32,
     executors: u32,
+    /// How fast it goes, as a part of its full pace.
+    pace: f64,
     /// Kept only where the trial is recorded.
     held: Resources,
     /// Milliseconds at full pace, as of `counted_to`.
     left: f64,
     counted_to: Millis,
-    /// If nothing changes.
+    /// When it ends, if nothing changes.
     pub ends: Millis,
     /// When it ends, or a session's burst begins or ends.
-    pub next_turn: Millis,
+    pub next_event: Millis,
     /// It does not end when its timetable says.
     pub is_behind: bool,
 }
 
-impl Progress {
+impl<'a> Progress<'a> {
     /// A run that has started already has kept to its timetable so far.
-    pub fn new(setup: &Setup<'_>, app: &App, run: Option<(RunId, &Course)>, now: Millis) -> Self {
-        let (demand, course) = (&setup.demands[app.job], run.map(|(_, course)| course));
-        let since = course.map_or(Millis::ZERO, |course| now.saturating_sub(course.started));
-        Self {
+    pub fn new(demand: &'a Demand, app: &App<'_>, run: Option<(RunId, &Course)>, now: Millis) -> Self {
+        let mut progress = Self {
             job: app.job,
+            demand,
             run: run.map(|(run, _)| run),
             ticket: app.ticket,
-            wanted: course.map_or(demand.most, |course| demand.wanted_at(since, course.duration(), course.luck).0),
+            wanted: demand.most,
             executors: 0,
+            pace: 0.0,
             held: Resources::NONE,
-            left: course.map_or(0.0, |course| (course.duration() - since).0 as f64),
+            left: 0.0,
             counted_to: now,
             ends: Millis::NEVER,
-            next_turn: Millis::NEVER,
+            next_event: Millis::NEVER,
             is_behind: run.is_some(),
+        };
+        if let Some((_, course)) = run {
+            let since = now.saturating_sub(course.started);
+            progress.left = (course.duration() - since).0 as f64;
+            progress.wanted = demand.wanted_at(since, course.duration(), course.seed).0;
+            if course.started == Millis::NEVER {
+                progress.wanted = progress.wanted.max(demand.opens_with());
+            }
         }
+        progress
     }
 
     /// It has had what it has since it was last counted.
-    pub fn count_until(&mut self, now: Millis, setup: &Setup<'_>, trial: &mut Trial) {
+    pub fn count_until(&mut self, now: Millis, trial: &mut Trial) {
         let time = std::mem::replace(&mut self.counted_to, now)..now;
         if time.is_empty() {
             return;
         }
-        let (demand, window) = (&setup.demands[self.job], &setup.calendar.window);
-        match demand.kind {
-            JobKind::Batch => self.left -= (time.end - time.start).0 as f64 * demand.pace(self.executors),
-            _ => {
-                let judged = time.end.min(window.closes).saturating_sub(time.start.max(window.opens));
-                trial.shortages[self.job].add(judged, self.executors, self.wanted);
-            }
+        if self.demand.kind == JobKind::Batch {
+            self.left -= (time.end - time.start).0 as f64 * self.pace;
+        } else {
+            let judged = time.start.max(trial.judged.start)..time.end.min(trial.judged.end);
+            trial.shortages[self.job].add(judged, self.executors, self.wanted);
         }
-        if let Some(record) = trial.played.as_mut().filter(|_| self.held != Resources::NONE) {
+        if self.held != Resources::NONE
+            && let Some(record) = &mut trial.played
+        {
             record.holds.push(Hold { job: self.job, run: self.run, time, size: self.held });
         }
     }
 
     /// The executors that a session which has begun wants now, and until when.
-    pub fn phase(&self, now: Millis, setup: &Setup<'_>, trial: &Trial) -> (u32, Millis) {
+    pub fn phase(&self, now: Millis, trial: &Trial) -> (u32, Millis) {
         let course = &trial.courses[self.run.expect("only a run has phases")];
-        let (wanted, until) = setup.demands[self.job].wanted_at(now - course.started, course.duration(), course.luck);
+        let (wanted, until) = self.demand.wanted_at(now - course.started, course.duration(), course.seed);
         (wanted, course.started + until)
     }
 
     /// Brings it up to date with what the engine has given it or taken away.
-    pub fn follow(&mut self, now: Millis, engine: &Engine<'_>, id: AppId, setup: &Setup<'_>, trial: &mut Trial) {
-        self.count_until(now, setup, trial);
-        let (app, demand) = (engine.app(id), &setup.demands[self.job]);
+    pub fn follow(&mut self, now: Millis, engine: &Engine<'_>, id: AppId, trial: &mut Trial) {
+        self.count_until(now, trial);
+        let app = engine.app(id);
         self.executors = app.executors.len() as u32;
         if trial.played.is_some() {
             self.held = engine.size_held(app);
         }
         let Some(run) = self.run else { return };
-        let course = &mut trial.courses[run];
-        let (is_session, on_time) = (demand.kind == JobKind::Session, course.unhindered.end);
-        course.executors = course.executors.max(self.executors);
-        if self.executors > 0 || is_session && app.may_have_executors() {
+        trial.courses[run].executors = trial.courses[run].executors.max(self.executors);
+        if self.demand.kind == JobKind::Session {
+            self.follow_session(now, app, run, trial);
+        } else {
+            self.follow_batch(now, app, &mut trial.courses[run]);
+        }
+        self.is_behind = self.ends != trial.courses[run].unhindered.end;
+    }
+
+    fn follow_batch(&mut self, now: Millis, app: &App<'_>, course: &mut Course) {
+        // A run that has lost its driver starts again.
+        if std::mem::replace(&mut self.ticket, app.ticket) != app.ticket {
+            self.left = course.duration().0 as f64;
+        }
+        self.pace = if app.may_have_executors() { self.demand.pace(self.executors) } else { 0.0 };
+        self.ends = Millis::NEVER;
+        if self.pace > 0.0 {
             course.started = course.started.min(now);
-            course.filled =
-                course.filled.min(if is_session || self.executors == demand.most { now } else { Millis::NEVER });
+            self.ends = now + Millis((self.left / self.pace + 0.5) as u64);
         }
-        if !is_session {
-            if std::mem::replace(&mut self.ticket, app.ticket) != app.ticket {
-                self.left = course.duration().0 as f64;
+        if self.executors > 0 && self.executors == self.demand.most {
+            course.filled = course.filled.min(now);
+        }
+        self.next_event = self.ends;
+    }
+
+    /// A session's clock starts with its first executor. Were it to start with the driver, a cluster with room for
+    /// just that would serve it worse than a smaller one, on which the whole session waits.
+    fn follow_session(&mut self, now: Millis, app: &App<'_>, run: RunId, trial: &mut Trial) {
+        let course = &mut trial.courses[run];
+        if course.started == Millis::NEVER {
+            if !app.may_have_executors() || self.executors < self.demand.opens_with() {
+                return;
             }
-            let left = || Millis((self.left / demand.pace(self.executors) + 0.5) as u64);
-            self.ends = if self.executors > 0 { now + left() } else { Millis::NEVER };
-            self.next_turn = self.ends;
-        } else if course.started != Millis::NEVER {
-            self.ends = course.started + course.duration();
-            (self.wanted, self.next_turn) = self.phase(now, setup, trial);
+            course.started = now;
+            course.filled = now;
         }
-        self.is_behind = self.ends != on_time;
+        self.ends = course.started + course.duration();
+        let (wanted, until) = self.phase(now, trial);
+        // It gives back at once an executor that it took only to open.
+        self.next_event = if wanted < self.executors { now } else { until };
+        self.wanted = wanted;
     }
 }

@@ -1,0 +1,362 @@
+//! A yes or a no, in as few trials as it takes.
+//!
+//! A week fails at only one or two moments, and mostly in the same trials from one candidate to the next. So a
+//! hearing has three steps, and ends as soon as some slot has failed too often.
+//!
+//! 1. The *trouble spots*, at which earlier candidates failed, are played first, in the trials that failed there.
+//! 2. Some whole trials are played.
+//! 3. The remaining trials are played only where some run came close to failing in those.
+//!
+//! A trace is one long stretch, and is judged in groups, so it has only the second step.
+
+use std::collections::{BTreeMap, HashSet};
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::groups::Groups;
+use super::outcome::Limits;
+use super::{trial_count, trial_work};
+use crate::judge::{Depth, Standard};
+use crate::model::{Group, JobId, Millis, Resource, RunId, SlotId, joined};
+use crate::simulation::over_time::{Course, Experiment, Scope, Setup};
+
+/// Trials are played this many at a time at first, and then in rounds that double up to `LARGEST_ROUND`.
+const FIRST_ROUND: usize = 4;
+const LARGEST_ROUND: usize = 32;
+const MOST_TROUBLE_SPOTS: usize = 4;
+/// Where all the whole trials take no more work than this, a confirmation plays them, as `check` does.
+const CHEAP_WORK: u64 = 2_000_000;
+/// A screening on part of a trace's trials forgives a group that lacks no more than this.
+const GROUP_DOUBT: f64 = 0.005;
+/// A shortfall is measured on this many trials. Each failure counts for its overrun, and for this much more.
+const SHORTFALL_TRIALS: usize = 4;
+const COST_OF_A_FAILURE: Millis = Millis(10 * Millis::MINUTE.0);
+
+/// Where earlier candidates failed.
+#[derive(Clone, Debug, Default)]
+pub struct Memory {
+    /// The latest first.
+    trouble_spots: Vec<Range<Millis>>,
+    /// The trials that failed last come first.
+    order: Vec<u32>,
+}
+
+impl Memory {
+    fn order(&mut self, trials: u32) -> Vec<u32> {
+        if self.order.len() != trials as usize {
+            self.order = (0..trials).collect();
+        }
+        self.order.clone()
+    }
+
+    fn learn(&mut self, fault: &Fault) {
+        self.order.sort_by_key(|trial| !fault.trials.contains(trial));
+        if let Some(at) = fault.at {
+            self.trouble_spots.retain(|spot| !spot.contains(&at));
+            self.trouble_spots.insert(0, at..at + Millis(1));
+            self.trouble_spots.truncate(MOST_TROUBLE_SPOTS);
+        }
+    }
+}
+
+/// Why a scenario does not pass.
+#[derive(Default)]
+struct Fault {
+    job: Option<JobId>,
+    /// When a run was due that failed, and the trials in which its slot did.
+    at: Option<Millis>,
+    trials: Vec<u32>,
+}
+
+/// One run or stream that fails in one trial. A deadlock has neither a slot nor a run.
+#[derive(Clone, Copy)]
+struct Miss {
+    slot: Option<SlotId>,
+    run: Option<RunId>,
+    at: Millis,
+    by: Millis,
+}
+
+/// What one trial showed.
+#[derive(Default)]
+struct Findings {
+    misses: Vec<Miss>,
+    close_calls: CloseCalls,
+    groups: Groups,
+}
+
+#[derive(Default)]
+struct CloseCalls {
+    /// When the runs were due that came close to failing.
+    runs: Vec<Millis>,
+    /// A stream was short, or drivers deadlocked. Either can build up over any time.
+    is_anywhere: bool,
+}
+
+impl CloseCalls {
+    fn is_empty(&self) -> bool {
+        self.runs.is_empty() && !self.is_anywhere
+    }
+}
+
+/// Whether a run lost half of its slack, or had next to none.
+fn is_close(course: &Course, latest_end: Millis) -> bool {
+    let slack = latest_end.saturating_sub(course.unhindered.end);
+    let lost = course.finished.saturating_sub(course.unhindered.end);
+    lost * 2 >= slack || slack * 10 < course.duration()
+}
+
+fn findings(
+    limits: &Limits<'_>,
+    experiment: &Experiment<'_>,
+    standard: Standard,
+    trial: u32,
+    scope: &Scope,
+) -> Findings {
+    let setup = limits.setup;
+    let trial = experiment.play(trial, scope);
+    let mut found = Findings::default();
+    for (id, run, slot, course) in trial.runs(setup) {
+        let latest_end = limits.latest_end(run, course, standard);
+        let by = if course.is_finished() { course.finished.saturating_sub(latest_end) } else { Millis::NEVER };
+        if by > Millis::ZERO {
+            found.misses.push(Miss { slot: Some(slot), run: Some(id), at: run.due, by });
+        }
+        if by > Millis::ZERO || latest_end != Millis::NEVER && is_close(course, latest_end) {
+            found.close_calls.runs.push(run.due);
+        }
+    }
+    for &(stream, slot) in &setup.calendar.streams {
+        let began = trial.shortages[stream].began;
+        found.close_calls.is_anywhere |= began.is_some();
+        if let Some(by) = limits.starvation(stream, &trial) {
+            found.misses.push(Miss { slot: Some(slot), run: None, at: began.unwrap_or(scope.judged.start), by });
+        }
+    }
+    if trial.deadlocked_drivers > 0 {
+        found.close_calls.is_anywhere = true;
+        found.misses.push(Miss {
+            slot: None,
+            run: None,
+            at: trial.standstill().min(scope.judged.end),
+            by: Millis::NEVER,
+        });
+    }
+    if standard.keeps_runs_on_time {
+        found.groups = Groups::in_trial(limits, &trial);
+    }
+    found
+}
+
+/// How many of the trials are played whole, and how many at the moments that came close.
+struct Extent {
+    whole: usize,
+    close: usize,
+}
+
+impl Extent {
+    fn new(setup: &Setup<'_>, standard: Standard, depth: Depth, trials: u32) -> Self {
+        let all = trials as usize;
+        let part = |divisor: usize, least: usize| all.div_ceil(divisor).max(least).min(all);
+        let is_cheap = trial_work(setup.scenario) * u64::from(trials) <= CHEAP_WORK;
+        let is_trace = setup.calendar.is_trace();
+        match depth {
+            Depth::Screen if is_trace => Self { whole: part(25, 1), close: 0 },
+            Depth::Probe if is_trace => Self { whole: part(5, 1), close: 0 },
+            Depth::Screen => Self { whole: part(100, 2), close: part(8, 12) },
+            Depth::Probe => Self { whole: part(25, 4), close: all },
+            Depth::Confirm if is_trace || is_cheap || !standard.has_margin => Self { whole: all, close: 0 },
+            Depth::Confirm => Self { whole: part(4, 8), close: all },
+        }
+    }
+}
+
+/// The failures of one candidate, as they are found.
+struct Hearing<'a> {
+    limits: &'a Limits<'a>,
+    standard: Standard,
+    /// All the trials that there are, in the order of playing.
+    order: &'a [u32],
+    /// A run may be played twice in one trial, and fails only once.
+    counted: HashSet<(u32, Option<SlotId>, Option<RunId>)>,
+    failures: BTreeMap<Option<SlotId>, Vec<(u32, Millis)>>,
+    groups: Groups,
+}
+
+impl Hearing<'_> {
+    fn allowed_failures(&self, slot: Option<SlotId>) -> usize {
+        let setup = self.limits.setup;
+        let runs = slot.map_or(1, |slot| setup.calendar.slots[slot].runs);
+        let trials = self.order.len() as u32;
+        // The few trials of a long trace stand for all that were asked for, and need no wider margin than those.
+        let standing_for = if setup.calendar.is_trace() { setup.scenario.search.trials } else { trials };
+        let allowed = self.standard.allowed_failures(setup.scenario, runs.saturating_mul(standing_for));
+        allowed as usize * trials as usize / standing_for as usize
+    }
+
+    /// The slot that has failed most often beyond what it may. Of equal ones it is the earliest.
+    fn fault(&self) -> Option<Fault> {
+        let setup = self.limits.setup;
+        let job = |slot: Option<SlotId>| slot.map(|slot| setup.calendar.slots[slot].job);
+        let too_often = self.failures.iter().filter(|&(&slot, failures)| failures.len() > self.allowed_failures(slot));
+        let (&slot, failures) = too_often.min_by_key(|&(&slot, failures)| {
+            (std::cmp::Reverse(failures.len()), failures[0].1, job(slot).map(|job| setup.demands[job].seed))
+        })?;
+        Some(Fault {
+            job: job(slot),
+            at: Some(failures[0].1),
+            trials: failures.iter().map(|&(trial, _)| trial).collect(),
+        })
+    }
+
+    /// Rounds grow in a fixed way, so that where it stops does not depend on the number of threads.
+    fn play(
+        &mut self,
+        experiment: &Experiment<'_>,
+        trials: Range<usize>,
+        scopes: &[Scope],
+    ) -> Result<CloseCalls, Fault> {
+        let mut close_calls = CloseCalls::default();
+        let mut next = trials.start;
+        while next < trials.end && !scopes.is_empty() {
+            let round = next..trials.end.min(next + next.clamp(FIRST_ROUND, LARGEST_ROUND));
+            next = round.end;
+            let in_trial = |&trial: &u32| -> Vec<(u32, Findings)> {
+                scopes
+                    .iter()
+                    .map(|scope| (trial, findings(self.limits, experiment, self.standard, trial, scope)))
+                    .collect()
+            };
+            let played: Vec<(u32, Findings)> = self.order[round].par_iter().flat_map_iter(in_trial).collect();
+            for (trial, found) in played {
+                for miss in found.misses.into_iter().filter(|miss| self.counted.insert((trial, miss.slot, miss.run))) {
+                    self.failures.entry(miss.slot).or_default().push((trial, miss.at));
+                }
+                close_calls.runs.extend(found.close_calls.runs);
+                close_calls.is_anywhere |= found.close_calls.is_anywhere;
+                self.groups.add(&found.groups);
+            }
+            if let Some(fault) = self.fault() {
+                return Err(fault);
+            }
+        }
+        Ok(close_calls)
+    }
+
+    fn hear(
+        &mut self,
+        experiment: Experiment<'_>,
+        extent: &Extent,
+        depth: Depth,
+        spots: &[Range<Millis>],
+    ) -> Result<(), Fault> {
+        let setup = self.limits.setup;
+        if is_overloaded(&experiment) {
+            return Err(Fault::default());
+        }
+        // A spot that no longer comes close is left after the trials that failed there.
+        let first_few = extent.close.min(2 * FIRST_ROUND);
+        let mut settled = Vec::new();
+        for spot in spots {
+            let scope = [experiment.excerpt(spot.clone())];
+            if !self.play(&experiment, 0..first_few, &scope)?.is_empty() {
+                self.play(&experiment, first_few..extent.close, &scope)?;
+                settled.push(spot);
+            }
+        }
+
+        let experiment = if depth == Depth::Screen { experiment } else { experiment.seeking_backlog() };
+        if experiment.backlog.is_building() {
+            return Err(Fault { job: experiment.backlog.growth.map(|growth| growth.jobs[0]), ..Fault::default() });
+        }
+        let mut close_calls = self.play(&experiment, 0..extent.whole, &experiment.scopes())?;
+        let doubt = if extent.whole < self.order.len() { GROUP_DOUBT } else { 0.0 };
+        if let Some((group, _)) = self.groups.failing(setup.scenario).find(|&(_, lack)| lack > doubt) {
+            return Err(Fault { job: if let Group::Job(job) = *group { Some(job) } else { None }, ..Fault::default() });
+        }
+
+        close_calls.runs.retain(|due| !settled.iter().any(|spot| spot.contains(due)));
+        self.play(&experiment, extent.whole..extent.close, &scopes_around(&experiment, &close_calls)).map(drop)
+    }
+}
+
+/// Whether each cycle brings more work than the nodes could do with no room wasted. Then a backlog is certain.
+fn is_overloaded(experiment: &Experiment<'_>) -> bool {
+    let Setup { scenario, calendar, .. } = experiment.setup;
+    let is_whole_cycles =
+        calendar.cycle.is_some_and(|cycle| cycle.is_exact) && calendar.billed == calendar.window_time();
+    if !is_whole_cycles || calendar.backlog_marks.is_none() || calendar.window.opens == Millis::ZERO {
+        return false;
+    }
+    let offered = scenario.cluster.usable_on(&experiment.nodes);
+    let resource_is_short = |resource: Resource| {
+        // A backlog that grows by less than a hundredth is left for the trials to find.
+        experiment.setup.least_mean_demand(resource) > 1.01 * offered.amount(resource) as f64
+    };
+    resource_is_short(Resource::Memory) || scenario.cluster.counts_cores() && resource_is_short(Resource::Cores)
+}
+
+/// The excerpts that hold these close calls, or everything where that is little more.
+fn scopes_around(experiment: &Experiment<'_>, close_calls: &CloseCalls) -> Vec<Scope> {
+    let setup = experiment.setup;
+    // An excerpt begins a reach before its first run, so runs that are nearer than that share one.
+    let reaching_back = close_calls.runs.iter().map(|&due| due.saturating_sub(setup.reach)..due + Millis(1));
+    let times = joined(reaching_back.collect());
+    let length: Millis = times.iter().map(|time| time.end - time.start + setup.reach).sum();
+    if close_calls.is_anywhere || length > setup.calendar.window.length() && !times.is_empty() {
+        return experiment.scopes();
+    }
+    let first_due = |time: &Range<Millis>| close_calls.runs.iter().copied().filter(|due| time.contains(due)).min();
+    times.iter().map(|time| experiment.excerpt(first_due(time).unwrap_or(time.start)..time.end)).collect()
+}
+
+/// Fails with the job that is at fault, where there is one.
+pub fn test(setup: &Setup<'_>, standard: Standard, depth: Depth, memory: &mut Memory) -> Result<(), Option<JobId>> {
+    let trials = trial_count(setup);
+    let extent = Extent::new(setup, standard, depth, trials);
+    let limits = Limits::new(setup);
+    for experiment in setup.experiments() {
+        let order = memory.order(trials);
+        let mut hearing = Hearing {
+            limits: &limits,
+            standard,
+            order: &order,
+            counted: HashSet::new(),
+            failures: BTreeMap::new(),
+            groups: Groups::default(),
+        };
+        if let Err(fault) = hearing.hear(experiment, &extent, depth, &memory.trouble_spots) {
+            memory.learn(&fault);
+            return Err(fault.job);
+        }
+    }
+    Ok(())
+}
+
+/// In seconds. It is 0 where those few trials find no fault.
+pub fn shortfall(setup: &Setup<'_>, standard: Standard, memory: &mut Memory) -> u64 {
+    let order = memory.order(trial_count(setup));
+    let limits = Limits::new(setup);
+    let on_nodes = |experiment: Experiment<'_>| {
+        if is_overloaded(&experiment) {
+            return u64::MAX;
+        }
+        let mut scopes: Vec<Scope> = memory.trouble_spots.iter().map(|spot| experiment.excerpt(spot.clone())).collect();
+        if scopes.is_empty() || setup.calendar.is_trace() {
+            scopes = experiment.scopes();
+        }
+        let in_trial = |&trial: &u32| {
+            let cost = |found: Findings| {
+                let of_runs: Millis =
+                    found.misses.iter().map(|miss| miss.by.min(Millis::DAY) + COST_OF_A_FAILURE).sum();
+                let lack: f64 = found.groups.failing(setup.scenario).map(|(_, lack)| lack).sum();
+                (of_runs + COST_OF_A_FAILURE.times(lack * setup.calendar.runs.len() as f64)).0 / 1000
+            };
+            scopes.iter().map(|scope| cost(findings(&limits, &experiment, standard, trial, scope))).sum::<u64>()
+        };
+        let few = if setup.calendar.is_trace() { order.len().div_ceil(50) } else { order.len().min(SHORTFALL_TRIALS) };
+        order[..few].par_iter().map(in_trial).sum()
+    };
+    setup.experiments().map(on_nodes).max().unwrap_or(0)
+}

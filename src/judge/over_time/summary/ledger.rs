@@ -1,0 +1,264 @@
+//! The running totals from which a summary is made.
+
+use std::collections::BTreeMap;
+
+use super::{AllRuns, JobRecord, SlotRecord, Slow, Summary};
+use crate::judge::Standard;
+use crate::judge::over_time::groups::{Groups, Punctuality};
+use crate::judge::over_time::outcome::{Limits, Outcome};
+use crate::judge::over_time::samples::Samples;
+use crate::model::{Group, JobKind, Millis, Per, PerJob, RunId, SlotId};
+use crate::simulation::over_time::{Experiment, Moment, Rental, STEPS, Setup, Steps, Trial};
+use crate::simulation::quantile;
+
+/// One trial, with all that can be worked out from it on another thread.
+pub struct Entry {
+    number: u32,
+    /// The window, as it was played.
+    trial: Trial,
+    /// A slot for each run or stream that is late, in the window or at a later meeting of schedules.
+    late: Vec<SlotId>,
+    /// Each run that is slow, with the time that it took.
+    slow: Vec<(SlotId, Millis)>,
+    deadlock: Option<(u32, Millis)>,
+    groups: Groups,
+    tightest: Option<(f64, RunId)>,
+    /// Where the trial is among those sampled: what is held at each step, and the peak of demand.
+    usage: Option<(Vec<[f64; 2]>, Moment)>,
+}
+
+impl Entry {
+    pub fn play(limits: &Limits<'_>, experiment: &Experiment<'_>, number: u32, is_sampled: bool) -> Self {
+        let setup = limits.setup;
+        let scopes = experiment.scopes();
+        let (window, meetings) = scopes.split_first().expect("the window is the first scope");
+        let trial = if is_sampled { experiment.record(number, window) } else { experiment.play(number, window) };
+        let meetings: Vec<Trial> = meetings.iter().map(|scope| experiment.play(number, scope)).collect();
+        let parts = || [&trial].into_iter().chain(&meetings);
+
+        let mut late = Vec::new();
+        let mut slow = Vec::new();
+        for (_, run, slot, course) in parts().flat_map(|part| part.runs(setup)) {
+            match limits.outcome(run, course) {
+                Outcome::Late(_) => late.push(slot),
+                Outcome::Slow(_) if run.group.is_none() => slow.push((slot, course.finished - course.queued)),
+                _ => {}
+            }
+        }
+        let is_starved = |stream| parts().any(|part| limits.starvation(stream, part).is_some());
+        late.extend(setup.calendar.streams.iter().filter(|&&(stream, _)| is_starved(stream)).map(|&(_, slot)| slot));
+        let deadlocked = parts().find(|part| part.deadlocked_drivers > 0);
+        let steps = Steps::of(setup.calendar);
+        let whole = setup.scenario.cluster.usable_on(&experiment.nodes);
+        Self {
+            number,
+            late,
+            slow,
+            deadlock: deadlocked.map(|part| (part.deadlocked_drivers, part.standstill())),
+            groups: Groups::in_trial(limits, &trial),
+            tightest: tightest_run(setup, &trial),
+            usage: is_sampled.then(|| (steps.means(&trial.holds(setup)), steps.busiest(trial.demand(setup), whole))),
+            trial,
+        }
+    }
+}
+
+/// The largest part of its time to its deadline that a run took, and that run.
+fn tightest_run(setup: &Setup<'_>, trial: &Trial) -> Option<(f64, RunId)> {
+    let parts = trial.runs(setup).filter_map(|(id, run, _, course)| {
+        let deadline = setup.deadline(run, course);
+        let from = if run.deadline == Millis::NEVER { course.queued } else { run.due };
+        (deadline != Millis::NEVER).then(|| ((course.finished - from).0 as f64 / (deadline - from).0 as f64, id))
+    });
+    parts.reduce(|tightest, other| if other.0 > tightest.0 { other } else { tightest })
+}
+
+#[derive(Clone, Default)]
+struct JobTotals {
+    unfinished: u64,
+    punctuality: Punctuality,
+    waits: Samples,
+    runtimes: Samples,
+    elapsed: Samples,
+    executors: Samples,
+    /// In executor-milliseconds.
+    wanted: f64,
+    lacked: f64,
+}
+
+pub struct Ledger<'l> {
+    limits: &'l Limits<'l>,
+    jobs: PerJob<JobTotals>,
+    /// How many of each slot's runs were late, and in which trial first.
+    late: Per<SlotId, (u32, Option<u32>)>,
+    slow: BTreeMap<SlotId, Vec<Millis>>,
+    groups: Groups,
+    waits: Samples,
+    usage: Vec<[Samples; 2]>,
+    rental: Option<Rental>,
+    peaks: Vec<(Moment, u32)>,
+    deadlocks: Vec<(u32, Millis)>,
+    tightest: Vec<(f64, (u32, RunId))>,
+}
+
+impl<'l> Ledger<'l> {
+    pub fn new(limits: &'l Limits<'l>) -> Self {
+        let Setup { scenario, calendar, .. } = limits.setup;
+        Self {
+            limits,
+            jobs: scenario.jobs.map(|_| JobTotals::default()),
+            late: calendar.slots.map(|_| (0, None)),
+            slow: BTreeMap::new(),
+            groups: Groups::default(),
+            waits: Samples::default(),
+            usage: vec![Default::default(); STEPS],
+            rental: scenario.cluster.is_elastic().then(Rental::default),
+            peaks: Vec::new(),
+            deadlocks: Vec::new(),
+            tightest: Vec::new(),
+        }
+    }
+
+    pub fn add(&mut self, entry: Entry) {
+        self.add_runs(&entry.trial, entry.usage.is_some());
+        for slot in entry.late {
+            self.late[slot].0 += 1;
+            self.late[slot].1.get_or_insert(entry.number);
+        }
+        entry.slow.into_iter().for_each(|(slot, time)| self.slow.entry(slot).or_default().push(time));
+        self.groups.add(&entry.groups);
+        self.rental.iter_mut().for_each(|rental| rental.add(&entry.trial.node_time));
+        self.deadlocks.extend(entry.deadlock);
+        self.tightest.extend(entry.tightest.map(|(part, run)| (part, (entry.number, run))));
+        if let Some((means, peak)) = entry.usage {
+            self.usage
+                .iter_mut()
+                .flatten()
+                .zip(means.into_iter().flatten())
+                .for_each(|(step, mean)| step.add(mean, true));
+            self.peaks.push((peak, entry.number));
+        }
+    }
+
+    fn add_runs(&mut self, trial: &Trial, is_sampled: bool) {
+        let setup = self.limits.setup;
+        let length = setup.calendar.window.length();
+        for (_, run, _, course) in trial.runs(setup) {
+            let job = &mut self.jobs[run.job];
+            let demand = setup.demand(run);
+            job.unfinished += u64::from(!course.is_finished());
+            job.punctuality.count(self.limits.outcome(run, course), demand.work(course.duration()), length);
+            job.waits.add_time(course.submitted(run), course.started, is_sampled);
+            job.runtimes.add_time(course.started, course.finished, is_sampled);
+            job.elapsed.add_time(course.submitted(run), course.finished, is_sampled);
+            job.executors.add(course.executors.into(), false);
+            if demand.kind == JobKind::Session {
+                job.wanted += course.duration().0 as f64 * demand.mean_wanted();
+            }
+            self.waits.add_time(course.submitted(run), course.started, is_sampled);
+        }
+        for &(job, _) in &setup.calendar.streams {
+            let most = setup.demands[job].most;
+            self.jobs[job].executors.add((most - trial.shortages[job].deepest).into(), false);
+            self.jobs[job].wanted += length.0 as f64 * f64::from(most);
+        }
+        self.jobs.iter_mut().zip(&trial.shortages).for_each(|(job, shortage)| job.lacked += shortage.amount);
+    }
+
+    pub fn close<'a>(mut self, experiment: Experiment<'a>, trials: u32) -> Summary<'a> {
+        let setup = experiment.setup;
+        let record = |(slot, &(count, first_failure)): (SlotId, &(u32, Option<u32>))| SlotRecord {
+            late: f64::from(count) / f64::from(setup.calendar.slots[slot].runs) / f64::from(trials),
+            first_failure,
+        };
+        let slots: Per<SlotId, SlotRecord> = self.late.entries().map(record).collect();
+        self.tightest.sort_by(|(a, _), (b, _)| a.total_cmp(b));
+        self.peaks.sort_by(|(a, _), (b, _)| a.share.total_cmp(&b.share));
+        let &(peak, busy_trial) = quantile(&self.peaks, setup.scenario.search.confidence);
+        let spread = |step: [Samples; 2]| step.map(|each| each.spread().expect("some trial is sampled"));
+        Summary {
+            trials,
+            slow: self.slow(trials),
+            all_runs: self.all_runs(trials),
+            jobs: job_records(setup, self.jobs, &slots, trials),
+            slots,
+            deadlocks: self.deadlocks.len() as f64 / f64::from(trials),
+            a_deadlock: self.deadlocks.first().copied(),
+            usage: self.usage.into_iter().map(spread).collect(),
+            peak,
+            busy_trial,
+            rental: self.rental,
+            tight: self.tightest.get(self.tightest.len() / 2).map(|&(_, tight)| tight),
+            experiment,
+        }
+    }
+
+    fn all_runs(&mut self, trials: u32) -> AllRuns {
+        let mut all = Punctuality::default();
+        self.jobs.iter().for_each(|job| all.add(&job.punctuality));
+        let mut recorded = Samples::default();
+        let waits = self.limits.setup.calendar.judged().filter_map(|(_, run, _)| run.recorded_wait);
+        waits.for_each(|wait| recorded.add(wait.as_seconds(), true));
+        AllRuns {
+            count: all.runs / u64::from(trials),
+            core_hours: all.work / f64::from(trials),
+            on_time: all.service().by_number,
+            wait: std::mem::take(&mut self.waits).spread(),
+            recorded_wait: recorded.spread(),
+        }
+    }
+
+    /// On a schedule a job is slow if any of its slots is slow more often than the confidence allows.
+    fn slow(&mut self, trials: u32) -> Vec<Slow> {
+        let Setup { scenario, calendar, .. } = self.limits.setup;
+        let mut jobs = scenario.jobs.map(|_| (false, 1.0, Millis::ZERO));
+        for (&slot, times) in &mut self.slow {
+            let chances = calendar.slots[slot].runs.saturating_mul(trials);
+            let (is_slow, on_time, time) = &mut jobs[calendar.slots[slot].job];
+            *is_slow |= times.len() as u32 > Standard::VERDICT.allowed_failures(scenario, chances);
+            *on_time = f64::min(*on_time, 1.0 - times.len() as f64 / f64::from(chances));
+            // The time must be one that sizing, with its margin, finds today's cluster to meet.
+            times.sort_unstable_by(|a, b| b.cmp(a));
+            let beyond_the_margin = times.get(Standard::SIZING.allowed_failures(scenario, chances) as usize);
+            *time = beyond_the_margin.copied().unwrap_or_default().max(*time);
+        }
+        let jobs = jobs.entries().filter(|(_, (is_slow, ..))| *is_slow);
+        let jobs = jobs.map(|(job, &(_, on_time, time))| Slow::Job { job, on_time, time });
+        let groups =
+            self.groups.slow(scenario).map(|(group, service): (&Group, _)| Slow::Group(group.clone(), service));
+        jobs.chain(groups).collect()
+    }
+}
+
+fn job_records(
+    setup: &Setup<'_>,
+    totals: PerJob<JobTotals>,
+    slots: &Per<SlotId, SlotRecord>,
+    trials: u32,
+) -> PerJob<JobRecord> {
+    let of_job = |(totals, runs): (JobTotals, usize)| JobRecord {
+        runs,
+        late: 0.0,
+        worst: None,
+        unfinished: totals.unfinished as f64 / (runs.max(1) as f64 * f64::from(trials)),
+        on_time: totals.punctuality.service().by_number,
+        wait: totals.waits.spread(),
+        runtime: totals.runtimes.spread(),
+        elapsed: totals.elapsed.spread(),
+        executors: totals.executors.spread(),
+        served: (totals.wanted > 0.0).then(|| (1.0 - totals.lacked / totals.wanted).max(0.0)),
+    };
+    let mut jobs: PerJob<JobRecord> =
+        totals.into_iter().zip(setup.calendar.run_counts(setup.scenario)).map(of_job).collect();
+    let mut judged = jobs.map(|_| 0.0);
+    for ((id, slot), record) in setup.calendar.slots.entries().zip(slots) {
+        let job = &mut jobs[slot.job];
+        job.late += record.late * f64::from(slot.runs);
+        judged[slot.job] += f64::from(slot.runs);
+        if record.late > job.worst.map_or(0.0, |(worst, _)| worst) {
+            job.worst = Some((record.late, id));
+        }
+    }
+    jobs.iter_mut().zip(judged).for_each(|(job, runs)| job.late /= f64::max(runs, 1.0));
+    jobs
+}

@@ -1,0 +1,60 @@
+//! How long runs may take. `docs/schedules.md` states the standard, and `judge` holds trials to it.
+
+use std::collections::BTreeMap;
+
+use super::{Group, JobId, Millis, PerJob, Scenario, dependency_order};
+
+/// However short a run is, it may take this much longer than its duration.
+const GRACE: Millis = Millis(15 * Millis::MINUTE.0);
+
+/// How well the runs of one group are served.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Service {
+    /// The part of the runs that is on time.
+    pub by_number: f64,
+    /// The part of their core-hours that is on time.
+    pub by_work: f64,
+    /// The seconds by which a run passes its limit, in the mean over all the runs.
+    pub overrun: f64,
+}
+
+/// What is slow on today's cluster, with the level that it has there. Sizing holds it to no more than that.
+#[derive(Clone, Debug, Default)]
+pub struct Allowance {
+    /// On a schedule: the time that each slow job takes.
+    pub jobs: BTreeMap<JobId, Millis>,
+    /// In a trace: the service that each slow group gets.
+    pub groups: BTreeMap<Group, Service>,
+}
+
+impl Scenario {
+    /// How long a run with no deadline may take from when it is ready. `duration` is as it was written.
+    pub(crate) fn time_limit(&self, duration: Millis) -> Millis {
+        match self.search.max_slowdown {
+            Some(factor) => duration.times(factor),
+            None => duration + duration.max(GRACE),
+        }
+    }
+
+    /// The time that sizing allows one of this job's runs: its limit, or what a slow job takes today.
+    pub(crate) fn time_allowed(&self, job: JobId, duration: Millis) -> Millis {
+        let today = self.period.allowance.as_ref().and_then(|allowance| allowance.jobs.get(&job));
+        self.time_limit(duration).max(today.copied().unwrap_or_default())
+    }
+
+    /// For each job, whether a deadline alone binds it: its own, or one that it leads to through `after`.
+    pub(crate) fn bound_by_deadlines(&self) -> PerJob<bool> {
+        let mut is_bound = self.jobs.map(|job| job.timing.deadline.is_some());
+        // No run of a trace waits for another.
+        if self.period.is_traced() {
+            return is_bound;
+        }
+        let order = dependency_order(&self.jobs.map(|job| &job.timing.after[..])).expect("a cycle of jobs is refused");
+        for job in order.into_iter().rev() {
+            for &earlier in &self.jobs[job].timing.after {
+                is_bound[earlier] |= is_bound[job];
+            }
+        }
+        is_bound
+    }
+}

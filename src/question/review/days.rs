@@ -1,0 +1,40 @@
+//! How full the cluster is in each hour of the window.
+
+use crate::answer::Day;
+use crate::model::{Millis, Resource, Resources, Window};
+use crate::simulation::over_time::Hold;
+
+const MOST_DAYS: usize = 35;
+
+/// In the mean of the trials.
+pub fn days(window: &Window, trials: &[Vec<Hold>], whole: Resources) -> Vec<Day> {
+    let since_midnight =
+        window.moment(window.opens).map(|start| start.time().duration_since(jiff::civil::Time::midnight()));
+    let lead = Millis(since_midnight.map_or(0, |lead| lead.as_millis() as u64));
+    let shown = lead..(lead + window.length()).min(Millis::DAY * MOST_DAYS as u32);
+    let hour = |number: u64| {
+        Millis(number * Millis::HOUR.0).max(shown.start)..Millis((number + 1) * Millis::HOUR.0).min(shown.end)
+    };
+    let mut held = vec![[0.0; 2]; shown.end.round_up_to(Millis::DAY).0.div_ceil(Millis::HOUR.0) as usize];
+    for Hold { time, size, .. } in trials.iter().flatten() {
+        let [from, to] = [time.start, time.end].map(|at| (at.saturating_sub(window.opens) + lead).min(shown.end));
+        for number in from.0 / Millis::HOUR.0..to.0.div_ceil(Millis::HOUR.0) {
+            let length = to.min(hour(number).end).saturating_sub(from.max(hour(number).start)).0 as f64;
+            let parts = [Resource::Cores, Resource::Memory].map(|resource| length * size.fraction_of(whole, resource));
+            held[number as usize] = [0, 1].map(|index| held[number as usize][index] + parts[index]);
+        }
+    }
+    let part = |([cores, memory], number): (&[f64; 2], u64)| {
+        let length = hour(number).end.saturating_sub(hour(number).start).0 as f64 * trials.len() as f64;
+        (length > 0.0).then(|| (cores.max(*memory) / length * 1000.0).round() / 1000.0)
+    };
+    let parts: Vec<Option<f64>> = held.iter().zip(0..).map(part).collect();
+    let day = |(hours, number): (&[Option<f64>], u32)| {
+        let noon = (window.opens + Millis::DAY * number + Millis::HOUR * 12).saturating_sub(lead);
+        Day {
+            name: if window.is_dated { window.show(noon, "%a %-d %b") } else { (number + 1).to_string() },
+            hours: hours.into(),
+        }
+    };
+    parts.chunks(24).zip(0..).map(day).collect()
+}

@@ -1,0 +1,104 @@
+//! What to buy and by when, once the recommended settings are made and any nodes are released.
+
+use jiff::civil::Date;
+
+use super::advice::Advice;
+use super::{Shop, YEARS_AHEAD};
+use crate::answer::{Action, ActionKind, Comparison, Fix, Offer, Order};
+use crate::judge::{Judge, Standard};
+use crate::model::{HOURS_IN_A_MONTH, Load};
+use crate::search::{Boundary, fewest_in, most_useful};
+
+/// The shortest time that a purchase can be judged over, in years.
+const NOW: f64 = 0.01;
+const POOLS_TRIED: usize = 3;
+
+impl Advice {
+    /// Returns the comparison of hardware, if one was needed and there is a sheet.
+    pub fn order(&mut self, shop: Shop<'_>) -> Option<Comparison> {
+        let is_short_now = self.enlarged.is_some();
+        if !is_short_now && self.due().is_none() {
+            return None;
+        }
+        let comparison = shop(&self.state().scenario, self.horizon.years, None);
+        let best = comparison.as_ref().and_then(|comparison| comparison.ranked().next());
+        match best.and_then(|offer| Some((offer, offer.orders.first()?))) {
+            Some((offer, first)) => self.order_from_the_sheet(offer, first, shop),
+            None if is_short_now => {}
+            None => self.actions.extend(self.more_of_the_same()),
+        }
+        comparison
+    }
+
+    fn order_from_the_sheet(&mut self, offer: &Offer, first: &Order, shop: Shop<'_>) {
+        let is_short_now = self.enlarged.is_some();
+        let months_to_first = 3 * (first.quarter - 1);
+        let (in_months, by) = match self.due() {
+            // A comparison retunes the jobs for each quarter, and so may last longer than today's settings do.
+            Some(months) if !is_short_now && months < months_to_first => (months, self.order_by()),
+            _ => (months_to_first, first.order_by.clone()),
+        };
+        let is_lifted = self.actions.iter().any(|action| matches!(action.change, Fix::Lift { .. }));
+        if is_short_now
+            && !is_lifted
+            && let Some(now) = shop(&self.state().scenario, NOW, Some(&offer.name)).and_then(|now| now.as_scenario)
+        {
+            self.actions.retain(|action| action.kind != ActionKind::Buy);
+            self.enlarged = Some(now);
+        }
+        let order = Fix::Order {
+            option: Some(offer.name.clone()),
+            pool: None,
+            nodes: first.nodes,
+            by,
+            in_months,
+            cost: first.cost,
+        };
+        self.actions.push(Action { mends: is_short_now, ..self.in_time(order) });
+    }
+
+    /// Nodes of the largest pool that is enough alone, for a year from when the room ends. Where every pool has
+    /// retired by then, they are like those of one of today's.
+    fn more_of_the_same(&self) -> Option<Action> {
+        let in_months = self.due()?;
+        let years = f64::from(in_months) / 12.0 + YEARS_AHEAD;
+        let scenario = &self.state().scenario;
+        let left = scenario.after_years(years, self.horizon.growth);
+        let later = left.clone().unwrap_or_else(|| scenario.grown(Load::after(years, self.horizon.growth)));
+        let judge = Judge::new(Standard::SIZING);
+        let (pool, nodes) = later.cluster.pools_by_size().into_iter().take(POOLS_TRIED).find_map(|id| {
+            let pool = &later.cluster.pools[id];
+            let has = if left.is_some() { pool.count } else { 0 };
+            let guess = f64::from(pool.count) * (1.0 + self.horizon.growth).powf(YEARS_AHEAD);
+            let boundary = Boundary::within(has..=most_useful(&later, id, false).max(pool.count)).near(guess as u32);
+            let needed = fewest_in(&judge, &later, id, boundary)?;
+            (needed > has).then(|| (pool.name.clone(), needed - has))
+        })?;
+        Some(self.in_time(Fix::Order {
+            option: None,
+            pool: Some(pool),
+            nodes,
+            by: self.order_by(),
+            in_months,
+            cost: None,
+        }))
+    }
+
+    fn order_by(&self) -> Option<String> {
+        let needed_by = self.outlook.runs_out.as_ref()?.parse::<Date>().ok()?;
+        Some(needed_by.checked_sub(jiff::Span::new().days(self.horizon.lead_days)).ok()?.to_string())
+    }
+
+    /// An order that was due before today is for now, and leaves the cluster short until it arrives.
+    fn in_time(&self, mut order: Fix) -> Action {
+        let mut fits = true;
+        if let Fix::Order { by, in_months, .. } = &mut order
+            && f64::from(self.horizon.lead_days) > f64::from(*in_months) * HOURS_IN_A_MONTH / 24.0
+        {
+            *by = None;
+            *in_months = 0;
+            fits = false;
+        }
+        Action { recommended: true, fits, ..Action::plain(order) }
+    }
+}
