@@ -188,7 +188,8 @@ impl Job {
     /// Dynamic allocation has no real maximum, and nothing else says how many executors its duration is for.
     /// A platform switches it on for a job that says nothing of its executors' number.
     pub fn has_unknown_size(&self, cluster: &Cluster) -> bool {
-        let is_silent = !self.conf.states(Property::DynamicAllocation) && !self.conf.states(Property::ExecutorInstances);
+        let is_silent =
+            !self.conf.states(Property::DynamicAllocation) && !self.conf.states(Property::ExecutorInstances);
         (self.today.dynamic.is_some() || cluster.platform.is_some() && is_silent)
             && self.total_cores.most.is_none()
             && self.timing.runtime.is_none()

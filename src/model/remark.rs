@@ -50,6 +50,9 @@ pub enum Remark {
     /// Rows of a trace give both executors and totals, of which only the `used` kind counts.
     #[non_exhaustive]
     TwoSizes { place: String, used: String },
+    /// So many `runs` of a trace give only one total, and the other `resource` does not bind them.
+    #[non_exhaustive]
+    NoTotal { resource: super::Resource, runs: usize },
     /// A sheet has `columns` that stand for nothing.
     #[non_exhaustive]
     IgnoredColumns { place: String, columns: Vec<String> },

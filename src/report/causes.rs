@@ -431,6 +431,11 @@ fn remark(remark: &Remark) -> String {
         Remark::TracedStream { job } => {
             format!("{job} is a stream, which always runs, so its runs in the trace are ignored")
         }
+        Remark::NoTotal { resource, runs } => format!(
+            "the trace gives no {what} for {}, so {what} never holds those back, and figures of {what} leave them out",
+            count(runs, "run"),
+            what = super::phrases::resource(*resource)
+        ),
         Remark::TwoSizes { place, used } => {
             format!("{place}: this run gives both executors and totals, and in such rows only the {used} count")
         }

@@ -133,7 +133,7 @@ pub fn all_runs(over_time: &OverTime) -> Option<String> {
     let simulated = waits(all.wait_s).map(|waits| format!("; they wait {waits}"));
     let recorded = all.recorded_wait_s.and_then(waits).map(|waits| format!(", where the trace recorded {waits}"));
     Some(format!(
-        "{} of {} core-hours, {} on time{}{}",
+        "{}, which take {} core-hours; {} are on time{}{}",
         words::grouped(all.count as f64, 0),
         words::grouped(all.core_hours, 0),
         words::percent_down(all.on_time),

@@ -114,11 +114,12 @@ impl Boundary {
         None
     }
 
-    /// A step that fails, and so keeps this one from being the answer. The dearest look comes last.
+    /// A step that fails, and so keeps this one from being the answer. The step itself is the likeliest to.
     fn objection(self, verdicts: &mut Verdicts<impl FnMut(u32, Depth) -> bool>, step: u32) -> Option<u32> {
         let shallower = if self.depth == Depth::Confirm { Depth::Probe } else { Depth::Screen };
         let past = (1..=self.steps_past).map(|distance| (step.saturating_add(distance), shallower));
-        past.chain([(step, self.depth)]).find(|&(step, depth)| !verdicts.passes(step, depth)).map(|(step, _)| step)
+        let mut looks = [(step, self.depth)].into_iter().chain(past);
+        looks.find(|&(step, depth)| !verdicts.passes(step, depth)).map(|(step, _)| step)
     }
 }
 

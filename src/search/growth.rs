@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 
 use super::Boundary;
-use super::nodes::steps_past;
 use super::scale::{Integers, Scale};
 use crate::container::{Allocation, Cores, total_size};
 use crate::judge::at_once::{Criterion, Lands, Packs};
@@ -17,6 +16,10 @@ use crate::simulation::over_time::Setup;
 
 /// In percent. Room to grow is not looked for beyond it.
 pub const MOST_GROWTH: u32 = 1000;
+/// Room to grow is found to so many percent, up to each of these amounts.
+const GRAINS: [(usize, u32); 3] = [(1, 100), (5, 300), (10, MOST_GROWTH)];
+/// Growth changes every job at once, which leaves shorter runs of holes than nodes do.
+const STEPS_PAST: u32 = 2;
 /// Jobs are grown one by one only where a trial for each of them costs less than this.
 const EACH_JOB_WORK: u64 = 400_000;
 /// For the trials without one node, which give a figure and no verdict.
@@ -28,7 +31,7 @@ pub fn lasts_until(today: &Scenario, guess: u32, most: u32, at: impl Fn(u32) -> 
     let judge = Judge::new(Standard::SIZING);
     // With all jobs at once a probe has a margin of its own, and the last word would cost many times as much.
     let depth = if today.is_on_schedule() { Depth::Confirm } else { Depth::Probe };
-    let boundary = Boundary::within(1..=most).near(guess).at_depth(depth).looking_past(steps_past(today));
+    let boundary = Boundary::within(1..=most).near(guess).at_depth(depth).looking_past(STEPS_PAST);
     boundary.greatest(|step, depth| at(step).is_some_and(|own| judge.passes(&own, depth))).unwrap_or(0)
 }
 
@@ -45,7 +48,20 @@ pub fn headroom(scenario: &Scenario) -> u32 {
         scenario.cluster.as_counted(total_size(&Allocation::all_today(scenario))).dominant_share(whole)
     };
     let guess = (100.0 / busiest - 100.0) as u32;
-    lasts_until(scenario, guess, MOST_GROWTH, |percent| Some(grown_by(scenario, percent)))
+    let percents = percents_tried();
+    let guess = percents.partition_point(|&percent| percent < guess) as u32;
+    let at_step = |step: u32| Some(grown_by(scenario, percents[step as usize]));
+    percents[lasts_until(scenario, guess, percents.len() as u32 - 1, at_step) as usize]
+}
+
+/// From 0 upward.
+fn percents_tried() -> Vec<u32> {
+    let mut percents = vec![0];
+    for (grain, most) in GRAINS {
+        let reached = percents[percents.len() - 1];
+        percents.extend((reached..=most).step_by(grain).skip(1));
+    }
+    percents
 }
 
 /// For each job by name, the further executors that land while the others stay as they are. `None` where that would

@@ -32,11 +32,11 @@ const TOWARD_IDEAL: Ration = Ration { trials: 1500, most_work: 250_000_000 };
 const LEFTOVERS: Ration = Ration { trials: 1000, most_work: 120_000_000 };
 /// One takes about so many trials to find and to measure. Where that is dear, fewer are listed.
 const RUNNER_UP_TRIALS: u64 = 50;
-const RUNNERS_UP_WORK: u64 = 300_000_000;
+const RUNNERS_UP_WORK: u64 = 100_000_000;
 const FEWEST_RUNNERS_UP: usize = 2;
 /// A runner-up is only shown, so it gets its leftovers in full only on a small cluster.
-const RUNNER_UP_LEFTOVERS: Ration = Ration { trials: 3000, most_work: 15_000_000 };
-pub const RUNNER_UP_JUDGING_WORK: u64 = 40_000_000;
+const RUNNER_UP_LEFTOVERS: Ration = Ration { trials: 1000, most_work: 3_000_000 };
+pub const RUNNER_UP_JUDGING_WORK: u64 = 15_000_000;
 /// Times that a draft is tightened when the judgement disagrees with the search.
 const ROUNDS: u32 = 4;
 

@@ -9,7 +9,9 @@ pub fn imported(desk: &Desk, arguments: &str) -> (Value, String) {
     assert!(!ran.out.contains("hunter2") && !ran.err.contains("hunter2"));
     let table = ran.out.parse::<toml::Table>().unwrap();
     match table.get("trace").and_then(toml::Value::as_str) {
-        Some(path) => drop(sparkfit::Scenario::with_runs("s.toml", &ran.out, path, desk.read(path).as_bytes()).unwrap()),
+        Some(path) => {
+            drop(sparkfit::Scenario::with_runs("s.toml", &ran.out, path, desk.read(path).as_bytes()).unwrap())
+        }
         None => drop(scenario(&ran.out)),
     }
     (json!(table), ran.err)

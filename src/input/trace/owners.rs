@@ -62,15 +62,12 @@ fn unknown_job(stated: &Scenario, field: &Field) -> InputError {
     field.error(format!("there is no job \"{}\"; {mend}", excerpt(name)))
 }
 
-/// It has the cluster's settings, and is named as `etl/ana (one-off)`.
+/// It has the cluster's settings, and is named as `one-offs of ana in etl`.
 fn one_off_job(manager: Manager, row: &Row, queue: Option<&str>, user: Option<&str>) -> Table {
     let field = |key: &str, text: &str| Field::text(key, text, &row.origin);
-    let parts: Vec<String> = [queue, user].into_iter().flatten().map(|part| part.chars().take(90).collect()).collect();
-    let name = match (queue, user) {
-        (None, None) => "one-off runs".into(),
-        (Some(_), None) => format!("{}/* (one-off)", parts[0]),
-        _ => format!("{} (one-off)", parts.join("/")),
-    };
+    // Both must fit in a name.
+    let part = |word: &str, text: Option<&str>| text.map(|text| format!(" {word} {text:.90}")).unwrap_or_default();
+    let name = format!("one-offs{}{}", part("of", user), part("in", queue));
     let mut table = Table::new(&row.origin);
     table.fields.push(field("name", &name));
     table.fields.extend(user.map(|user| field("user", user)));

@@ -7,7 +7,7 @@ use crate::input::form::Findings;
 use crate::input::sheet::{Column, Layout, Quantity, Sheet};
 use crate::input::values::{self, MAX_NODE_CORES, Read};
 use crate::input::{Field, InputErrors, Origin, Table, time};
-use crate::model::{MAX_RUNS, MAX_TOTAL_CORES, Mib, Millicores, Millis, Remark};
+use crate::model::{MAX_RUNS, MAX_TOTAL_CORES, Mib, Millicores, Millis, Remark, Resource};
 use crate::words;
 
 /// A larger count of seconds is since 1970: it is a day in 1989, and would be 19 years into a trace.
@@ -132,7 +132,20 @@ pub fn read(
         let message = "could be dates or seconds; write \"2026-01-31 06:00\", or head the column submitted_s";
         findings.errors.push(first.error("submitted", message));
     }
-    Ok((rows, sheet.remarks.iter().cloned().chain(two_sizes).collect()))
+    let remarks = sheet.remarks.iter().cloned().chain(two_sizes).chain(missing_totals(&rows)).collect();
+    Ok((rows, remarks))
+}
+
+fn missing_totals(rows: &[Row]) -> impl Iterator<Item = Remark> {
+    [Resource::Cores, Resource::Memory].into_iter().filter_map(|resource| {
+        let lacks_it = |row: &&Row| match row.size {
+            StatedSize::Totals { cpu: None, .. } => resource == Resource::Cores,
+            StatedSize::Totals { memory: None, .. } => resource == Resource::Memory,
+            _ => false,
+        };
+        let runs = rows.iter().filter(lacks_it).count();
+        (runs > 0).then_some(Remark::NoTotal { resource, runs })
+    })
 }
 
 fn wait(submitted: Submitted, started: Submitted) -> Read<Millis> {

@@ -1,11 +1,12 @@
 //! A yes or a no, in as few trials as it takes.
 //!
 //! A week fails at only one or two moments, and mostly in the same trials from one candidate to the next. So a
-//! hearing has three steps, and ends as soon as some slot has failed too often.
+//! hearing has four steps, and ends as soon as some slot has failed too often.
 //!
 //! 1. The *trouble spots*, at which earlier candidates failed, are played first, in the trials that failed there.
 //! 2. Some whole trials are played.
-//! 3. The remaining trials are played only where some run came close to failing in those.
+//! 3. More trials are played only where some run came close to failing in those.
+//! 4. The remaining trials are played only where some run has failed.
 //!
 //! A trace is one long stretch, and is judged in groups, so it has only the second step.
 
@@ -27,6 +28,10 @@ const LARGEST_ROUND: usize = 32;
 const MOST_TROUBLE_SPOTS: usize = 4;
 /// Where all the whole trials take no more work than this, a confirmation plays them, as `check` does.
 const CHEAP_WORK: u64 = 2_000_000;
+/// A probe plays the moments that came close in so many trials as this much work would pay for whole.
+const PROBE_WORK: u64 = 3_000_000;
+/// A slot is out of doubt if it would pass with one more failure, at this many times the rate.
+const SAFETY_FACTOR: usize = 2;
 /// A screening on part of a trace's trials forgives a group that lacks no more than this.
 const GROUP_DOUBT: f64 = 0.005;
 /// A shortfall is measured on this many trials. Each failure counts for its overrun, and for this much more.
@@ -149,25 +154,28 @@ fn findings(
     found
 }
 
-/// How many of the trials are played whole, and how many at the moments that came close.
+/// How many of the trials are played whole, how many at the moments that came close, and how many at those that failed.
 struct Extent {
     whole: usize,
     close: usize,
+    failed: usize,
 }
 
 impl Extent {
     fn new(setup: &Setup<'_>, standard: Standard, depth: Depth, trials: u32) -> Self {
         let all = trials as usize;
         let part = |divisor: usize, least: usize| all.div_ceil(divisor).max(least).min(all);
-        let is_cheap = trial_work(setup.scenario) * u64::from(trials) <= CHEAP_WORK;
+        let only_whole = |whole: usize| Self { whole, close: 0, failed: 0 };
+        let work = trial_work(setup.scenario);
+        let is_cheap = work * u64::from(trials) <= CHEAP_WORK;
         let is_trace = setup.calendar.is_trace();
         match depth {
-            Depth::Screen if is_trace => Self { whole: part(25, 1), close: 0 },
-            Depth::Probe if is_trace => Self { whole: part(5, 1), close: 0 },
-            Depth::Screen => Self { whole: part(100, 2), close: part(8, 12) },
-            Depth::Probe => Self { whole: part(25, 4), close: all },
-            Depth::Confirm if is_trace || is_cheap || !standard.has_margin => Self { whole: all, close: 0 },
-            Depth::Confirm => Self { whole: part(4, 8), close: all },
+            Depth::Screen if is_trace => only_whole(part(25, 1)),
+            Depth::Probe if is_trace => only_whole(part(5, 1)),
+            Depth::Screen => Self { whole: part(100, 2), close: part(25, 8), failed: part(4, 12) },
+            Depth::Probe => Self { whole: part(50, 4), close: part(8, (PROBE_WORK / work) as usize), failed: all },
+            Depth::Confirm if is_trace || is_cheap || !standard.has_margin => only_whole(all),
+            Depth::Confirm => Self { whole: part(8, 8), close: all, failed: all },
         }
     }
 }
@@ -208,6 +216,18 @@ impl Hearing<'_> {
             at: Some(failures[0].1),
             trials: failures.iter().map(|&(trial, _)| trial).collect(),
         })
+    }
+
+    /// The moments at which slots failed in so many trials, but for slots that are out of doubt.
+    fn moments_in_doubt(&self, trials: usize) -> CloseCalls {
+        let is_in_doubt = |slot: Option<SlotId>, failures: usize| {
+            (failures + 1) * SAFETY_FACTOR * self.order.len() > self.allowed_failures(slot) * trials
+        };
+        let in_doubt = self.failures.iter().filter(|&(&slot, failures)| is_in_doubt(slot, failures.len()));
+        CloseCalls {
+            runs: in_doubt.flat_map(|(_, failures)| failures).map(|&(_, at)| at).collect(),
+            is_anywhere: false,
+        }
     }
 
     /// Rounds grow in a fixed way, so that where it stops does not depend on the number of threads.
@@ -261,7 +281,7 @@ impl Hearing<'_> {
         for spot in spots {
             let scope = [experiment.excerpt(spot.clone())];
             if !self.play(&experiment, 0..first_few, &scope)?.is_empty() {
-                self.play(&experiment, first_few..extent.close, &scope)?;
+                self.play(&experiment, first_few..extent.failed, &scope)?;
                 settled.push(spot);
             }
         }
@@ -276,8 +296,12 @@ impl Hearing<'_> {
             return Err(Fault { job: if let Group::Job(job) = *group { Some(job) } else { None }, ..Fault::default() });
         }
 
-        close_calls.runs.retain(|due| !settled.iter().any(|spot| spot.contains(due)));
-        self.play(&experiment, extent.whole..extent.close, &scopes_around(&experiment, &close_calls)).map(drop)
+        let is_open = |due: &Millis| !settled.iter().any(|spot| spot.contains(due));
+        close_calls.runs.retain(is_open);
+        self.play(&experiment, extent.whole..extent.close, &scopes_around(&experiment, &close_calls))?;
+        let mut in_doubt = self.moments_in_doubt(extent.close);
+        in_doubt.runs.retain(is_open);
+        self.play(&experiment, extent.close..extent.failed, &scopes_around(&experiment, &in_doubt)).map(drop)
     }
 }
 

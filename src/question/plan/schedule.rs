@@ -12,9 +12,10 @@ use crate::remedy::{Goal, Prover};
 use crate::search::{Progress, Tuner, for_sizing};
 
 /// For finding the runners-up, each of which takes about two verdicts' trials.
-const RUNNERS_UP_WORK: u64 = 300_000_000;
+const RUNNERS_UP_WORK: u64 = 60_000_000;
+const FEWEST_RUNNERS_UP: u64 = 2;
 /// For a figure that is no verdict, and at least so many trials.
-const FIGURE_WORK: u64 = 8_000_000;
+const FIGURE_WORK: u64 = 2_000_000;
 const FEWEST_FIGURE_TRIALS: u32 = 20;
 
 pub fn plan(stated: &Scenario, extent: Extent, progress: Progress<'_>) -> Plan {
@@ -95,7 +96,7 @@ fn search(
     progress("measuring the runners-up");
     let affordable =
         scenario.search.afford(RUNNERS_UP_WORK) / (2 * trial_work(scenario) * u64::from(scenario.search.trials));
-    let wanted = (scenario.search.candidates - 1).min(affordable.max(1) as usize);
+    let wanted = (scenario.search.candidates - 1).min(affordable.max(FEWEST_RUNNERS_UP) as usize);
     let mut others: Vec<Draft> =
         tuner.runners_up(&first).take(if sized.is_some() { wanted } else { 0 }).filter(is_there).collect();
     others.sort_by_key(|other| other.nodes.total());

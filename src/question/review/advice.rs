@@ -97,10 +97,13 @@ impl Advice {
     pub fn end_slow_runs(&mut self, strict: &Scenario, on_time: Option<u32>) {
         self.save_nodes_of(&State { scenario: strict.clone(), fewest: on_time, moved: Vec::new() });
         self.actions.iter_mut().for_each(|action| action.ends_slow_runs = true);
+        if self.changed.is_some() {
+            return;
+        }
+        // What is not enough to end them may still make room at today's level.
+        self.save_nodes();
         let pool = &strict.cluster.pools[strict.cluster.main_pool()];
-        if let Some(nodes @ 1..) = on_time.map(|count| count.saturating_sub(pool.count))
-            && self.changed.is_none()
-        {
+        if let Some(nodes @ 1..) = on_time.map(|count| count.saturating_sub(pool.count)) {
             let action = Action::plain(Fix::AddNodes { pool: pool.name.clone(), nodes });
             self.actions.push(Action { ends_slow_runs: true, ..action.saving(strict, None, on_time) });
         }
@@ -131,7 +134,7 @@ impl Advice {
         self.outlook = today.clone();
         let Some(changed) = &self.changed else { return };
         let outlook = outlook::of(&changed.scenario, changed.fewest, self.horizon.growth, true);
-        let is_needed = !fits_today || self.actions.iter().any(|action| action.ends_slow_runs);
+        let is_needed = !fits_today || self.actions.iter().any(|action| action.ends_slow_runs && action.recommended);
         if is_needed || lasts(&outlook) >= lasts(today) {
             self.outlook = outlook;
         } else {

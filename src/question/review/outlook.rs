@@ -14,9 +14,12 @@ const MOST_MONTHS: u32 = 120;
 /// With less room to grow than this, in percent, the outlook says what ends it.
 const LITTLE_ROOM: u32 = 10;
 
-fn changes(scenario: &Scenario, growth: f64) -> bool {
+fn grows(scenario: &Scenario, growth: f64) -> bool {
     scenario.jobs.iter().any(|job| job.growth.unwrap_or(growth) > 0.0)
-        || scenario.cluster.pools.iter().any(|pool| pool.lifecycle.retires.is_some())
+}
+
+fn changes(scenario: &Scenario, growth: f64) -> bool {
+    grows(scenario, growth) || scenario.cluster.pools.iter().any(|pool| pool.lifecycle.retires.is_some())
 }
 
 /// `fewest` is of the largest pool.
@@ -29,8 +32,7 @@ pub fn of(scenario: &Scenario, fewest: Option<u32>, growth: f64, fits: bool) -> 
     if !changes(scenario, growth) {
         return outlook;
     }
-    let month = if has_room { months_that_hold(scenario, outlook.headroom, growth) + 1 } else { 0 };
-    if month <= MOST_MONTHS {
+    if let Some(month) = if has_room { first_month_short(scenario, outlook.headroom, growth) } else { Some(0) } {
         let years = f64::from(month) / 12.0;
         let retiring = ended_by_retirement(scenario, years, growth);
         let date = retiring.map_or_else(|| scenario.date_after(years), |pool| pool.lifecycle.retires);
@@ -55,10 +57,28 @@ fn retirements(scenario: &Scenario) -> impl Iterator<Item = (&Pool, f64)> {
     scenario.cluster.pools.iter().filter_map(|pool| Some((pool, scenario.years_until(pool.lifecycle.retires?)?)))
 }
 
-fn months_that_hold(scenario: &Scenario, headroom: f64, growth: f64) -> u32 {
+/// The months in which the load or the nodes differ from the month before.
+fn months_of_change(scenario: &Scenario, growth: f64) -> Vec<u32> {
+    let nodes_in = |month| in_month(scenario, month, growth).map(|later| later.cluster.node_total());
+    let is_new = |&month: &u32| {
+        let before = if month == 1 { Some(scenario.cluster.node_total()) } else { nodes_in(month - 1) };
+        nodes_in(month) != before
+    };
+    (1..=MOST_MONTHS).filter(|month| grows(scenario, growth) || is_new(month)).collect()
+}
+
+/// `None` once every pool has retired.
+fn in_month(scenario: &Scenario, month: u32, growth: f64) -> Option<Scenario> {
+    scenario.after_years(f64::from(month) / 12.0, growth)
+}
+
+fn first_month_short(scenario: &Scenario, headroom: f64, growth: f64) -> Option<u32> {
     let by_growth = if growth > 0.0 { headroom.ln_1p() / growth.ln_1p() } else { f64::INFINITY };
-    let guess = 12.0 * retirements(scenario).map(|(_, years)| years - 0.01).fold(by_growth, f64::min);
-    lasts_until(scenario, guess as u32, MOST_MONTHS, |month| scenario.after_years(f64::from(month) / 12.0, growth))
+    let likely = 12.0 * retirements(scenario).map(|(_, years)| years - 0.01).fold(by_growth, f64::min);
+    let months = months_of_change(scenario, growth);
+    let guess = months.partition_point(|&month| f64::from(month) <= likely) as u32;
+    let at_step = |step: u32| in_month(scenario, months[step as usize - 1], growth);
+    months.get(lasts_until(scenario, guess, months.len() as u32, at_step) as usize).copied()
 }
 
 /// A pool that retires in the month before so many years have passed, if all would be well with it.

@@ -8,7 +8,7 @@ use crate::model::PerJob;
 
 /// So many changes are scored, as far as this much work pays for a whole trial for each.
 const MOST_SCORES: u64 = 600;
-const WORK: u64 = 30_000_000;
+const WORK: u64 = 15_000_000;
 
 impl Tuner<'_> {
     /// On one node fewer than the leader's. `None` where there can be no fewer.

@@ -23,7 +23,7 @@ use anneal::{Chain, Stage};
 
 /// For each chain of a search whose result is recommended, and for an estimate of one lever.
 const THOROUGH: Ration = Ration { trials: 100_000, most_work: 1_000_000_000 };
-const ESTIMATE: Ration = Ration { trials: 600, most_work: 20_000_000 };
+const ESTIMATE: Ration = Ration { trials: 400, most_work: 10_000_000 };
 /// The best seeds are annealed side by side. Their number is fixed, so that no answer depends on the threads.
 const CHAINS: usize = 4;
 

@@ -10,10 +10,13 @@ use std::ops::Range;
 use super::clock::Clock;
 use super::timetable::{Courses, Draw};
 use super::{Experiment, Scope, Setup};
-use crate::model::{CapId, JobId, Millis, margin};
+use crate::model::{CapId, Id, JobId, Millis, RunId, margin};
 
 /// Growth below this part of the delayed runs' work could come from the order in which equal runs were served.
 const LEAST_GROWTH: f64 = 0.005;
+/// A real history comes in bursts, and a few large runs may lag for weeks. So in a trace the growth is taken as a part
+/// of all the work that is due, and must be at least this.
+const LEAST_TRACED_GROWTH: f64 = 0.05;
 /// Moments of each stretch at which the backlog is measured.
 const SAMPLES: u64 = 96;
 
@@ -66,13 +69,19 @@ impl Backlog {
 }
 
 fn growth(setup: &Setup<'_>, courses: &Courses, [first, second, end]: [Millis; 3]) -> Option<Growth> {
-    let (whole, step) = (setup.scenario.cluster.usable(), ((second - first).0 / SAMPLES).max(1));
-    let (mut behind, mut delayed, mut is_stuck) = ([0.0; 2 * SAMPLES as usize], setup.demands.map(|_| 0.0), false);
+    let whole = setup.scenario.cluster.usable();
+    let work_of = |id: RunId| {
+        let demand = setup.demand(&setup.calendar.runs[id]);
+        demand.size(demand.most).dominant_share(whole) * courses[id].duration().0 as f64
+    };
+    let step = ((second - first).0 / SAMPLES).max(1);
+    let mut behind = [0.0; 2 * SAMPLES as usize];
+    let mut delayed = setup.demands.map(|_| 0.0);
+    let mut is_stuck = false;
     let mut caps = BTreeMap::new();
     for (id, course) in courses.entries().filter(|(_, course)| course.finished > course.unhindered.end) {
         let run = &setup.calendar.runs[id];
-        let demand = setup.demand(run);
-        let work = demand.size(demand.most).dominant_share(whole) * course.duration().0 as f64;
+        let work = work_of(id);
         let sample = |at: Millis| (at.saturating_sub(first).0.div_ceil(step)).min(2 * SAMPLES);
         for index in sample(course.unhindered.start)..sample(course.finished) {
             let at = first + Millis(index * step);
@@ -85,12 +94,17 @@ fn growth(setup: &Setup<'_>, courses: &Courses, [first, second, end]: [Millis; 3
     }
     let [before, after] =
         [0, SAMPLES as usize].map(|from| behind[from..][..SAMPLES as usize].iter().copied().fold(f64::MAX, f64::min));
-    let part = (after - before) / delayed.iter().sum::<f64>().max(1.0);
+    let (due, least_growth) = if setup.calendar.is_trace() {
+        (setup.calendar.due_in(second..end).map(RunId::new).map(work_of).sum::<f64>(), LEAST_TRACED_GROWTH)
+    } else {
+        (delayed.iter().sum(), LEAST_GROWTH)
+    };
+    let part = (after - before) / due.max(1.0);
     let mut jobs: Vec<JobId> = delayed.ids().filter(|&job| delayed[job] > 0.0).collect();
     jobs.sort_by_key(|&job| setup.demands[job].seed);
     jobs.sort_by(|&a, &b| delayed[b].total_cmp(&delayed[a]));
     let cap = caps.into_iter().max_by_key(|&(_, runs)| runs).and_then(|(cap, _)| cap);
-    (part > LEAST_GROWTH && !jobs.is_empty()).then_some(Growth { part: part.min(1.0), jobs, is_stuck, cap })
+    (part > least_growth && !jobs.is_empty()).then_some(Growth { part: part.min(1.0), jobs, is_stuck, cap })
 }
 
 /// The part of this time that has passed.
