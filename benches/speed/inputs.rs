@@ -79,3 +79,22 @@ pub fn in_queues(nodes: u32, jobs: u32, queues: u32) -> String {
     }
     text
 }
+
+/// Sixty jobs with no deadlines, and a trace of their runs, which come every seven minutes in the mean.
+pub fn history(runs: u32) -> [String; 2] {
+    const JOBS: u32 = 60;
+    let random = &mut random();
+    let job = |index: u32| {
+        let size = settings(random.random_range(2..40), random.random_range(2..6), 4 * random.random_range(1..5));
+        format!("[[jobs]]\nname = 'j{index}'\nduration = '20m'\n{size}")
+    };
+    let scenario = cluster("yarn", 40) + &(0..JOBS).map(job).collect::<String>();
+    let mut trace = "job,submitted,duration\n".to_owned();
+    let mut submitted = 0;
+    for _ in 0..runs {
+        submitted += random.random_range(0..840);
+        let duration = 60 << random.random_range(0..7);
+        trace += &format!("j{},{submitted},{duration}\n", random.random_range(0..JOBS));
+    }
+    [scenario, trace]
+}

@@ -33,6 +33,7 @@ fn main() {
         ("folders", logs::folders),
         ("simulate", schedules::one_trial),
         ("weeks", schedules::weeks),
+        ("estates", schedules::estates),
         ("catalogue", schedules::catalogue),
     ];
     let (flags, wanted): (Vec<String>, Vec<String>) = std::env::args().skip(1).partition(|word| word.starts_with('-'));

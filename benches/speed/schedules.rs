@@ -23,21 +23,41 @@ fn in_project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
+/// The seconds, how many times faster than the baseline that is, and the peak MB, as cells of a row.
+fn beside_the_baseline(bench: &Bench, command: &str, input: &Path) -> String {
+    let arguments = format!("{command} --json");
+    let run = bench.time(&arguments, input);
+    let gain = ratio(bench.time_baseline(&arguments, input).map(|baseline| baseline.seconds / run.seconds));
+    format!("{:.1} | {gain} | {}", run.seconds, run.peak_mb)
+}
+
 pub fn weeks(bench: &Bench) {
-    const FEWEST: &str = "simulate --json --for 8d --min-nodes";
-    header("week | --min-nodes, s | times faster than the baseline | plan, s | peak MB");
+    header("week | command | s | times faster than the baseline | peak MB");
     for path in [30, 100, 300].map(|jobs| in_project(&format!("benches/weeks/{jobs}-jobs.toml"))) {
-        let (fewest, plan) = (bench.time(FEWEST, &path), bench.time("plan --json", &path));
-        let gain = ratio(bench.time_baseline(FEWEST, &path).map(|baseline| baseline.seconds / fewest.seconds));
-        println!("| {} | {:.2} | {gain} | {:.1} | {} |", name(&path), fewest.seconds, plan.seconds, plan.peak_mb);
+        for command in ["simulate --for 8d --min-nodes", "plan"] {
+            println!("| {} | {command} | {} |", name(&path), beside_the_baseline(bench, command, &path));
+        }
     }
-    println!();
-    header("scenarios/estate.toml | s | peak MB");
-    let hardware = bench.file("servers.csv", std::fs::read(in_project("scenarios/servers.csv")).unwrap());
-    let compare = format!("compare --growth 25% --hardware {}", hardware.file_name().unwrap().display());
-    for command in ["check", "plan", &compare, "review --growth 25%", &compare.replace("compare", "review")] {
-        let run = bench.time(&format!("{command} --json"), &in_project("scenarios/estate.toml"));
-        println!("| {command} | {:.1} | {} |", run.seconds, run.peak_mb);
+}
+
+/// `SPARKFIT_ESTATE` may name a folder with a `cluster.toml` and a `quotes.csv`.
+pub fn estates(bench: &Bench) {
+    header("scenario | command | s | times faster than the baseline | peak MB");
+    let [scenario, trace] = inputs::history(6000);
+    bench.file("runs.csv", trace);
+    let cells = beside_the_baseline(bench, "review --trace runs.csv", &bench.file("history.toml", scenario));
+    println!("| a trace of 6,000 runs | review | {cells} |");
+
+    bench.file("servers.csv", std::fs::read(in_project("scenarios/servers.csv")).unwrap());
+    let shopping = ["compare", "review"].map(|command| format!("{command} --growth 25% --hardware servers.csv"));
+    for command in ["check", "plan", "review --growth 25%"].into_iter().chain(shopping.iter().map(String::as_str)) {
+        let cells = beside_the_baseline(bench, command, &in_project("scenarios/estate.toml"));
+        println!("| estate.toml | {command} | {cells} |");
+    }
+    if let Some(folder) = std::env::var_os("SPARKFIT_ESTATE").map(|folder| std::fs::canonicalize(folder).unwrap()) {
+        bench.file("quotes.csv", std::fs::read(folder.join("quotes.csv")).unwrap());
+        let cells = beside_the_baseline(bench, "review --hardware quotes.csv", &folder.join("cluster.toml"));
+        println!("| SPARKFIT_ESTATE | review --hardware quotes.csv | {cells} |");
     }
 }
 

@@ -361,7 +361,9 @@ impl Cause {
             CoresOversubscribed { .. } => Code::CoresOversubscribed,
             AtMaximum { cause } | AtTheLimit { cause } => cause.code(),
             Input(Remark::OtherScheduler { .. } | Remark::BindsNoJob { .. }) => Code::NoEffect,
-            Input(Remark::UndeclaredQueue { .. } | Remark::NoTotal { .. }) => Code::Assumed,
+            Input(Remark::UndeclaredQueue { .. } | Remark::NoTotal { .. } | Remark::DefaultExecutors { .. }) => {
+                Code::Assumed
+            }
             NotModelled { .. } | NoMaximum => Code::NotModelled,
             SlowJob { .. } | SlowGroup { .. } => Code::SlowRuns,
             DeadlinesMissed { .. } => Code::DeadlinesMissed,

@@ -53,6 +53,9 @@ pub enum Remark {
     /// So many `runs` of a trace give only one total, and the other `resource` does not bind them.
     #[non_exhaustive]
     NoTotal { resource: super::Resource, runs: usize },
+    /// So many `runs` of a trace state their executors, and nothing gives this `column` for them.
+    #[non_exhaustive]
+    DefaultExecutors { column: String, runs: usize },
     /// A sheet has `columns` that stand for nothing.
     #[non_exhaustive]
     IgnoredColumns { place: String, columns: Vec<String> },

@@ -19,6 +19,7 @@ pub mod page;
 mod phrases;
 pub mod plan;
 pub mod purchase;
+mod remarks;
 pub mod review;
 mod runtimes;
 pub mod saved;

@@ -47,9 +47,15 @@ pub fn sizing(assumptions: &Assumptions) -> String {
     )
 }
 
+/// A clause for a count of nodes that leaves some runs as slow as they are today. `None` where it leaves none so.
+pub fn todays_level(assumptions: &Assumptions) -> Option<String> {
+    let slow = Some(&assumptions.held_to_today).filter(|slow| !slow.is_empty())?;
+    Some(format!("only today's level, at which the runs of {} are slow", words::list(slow, 3)))
+}
+
 fn on_time(landing: f64, trials: &str) -> String {
     match landing {
-        1.0 => format!("no run is late in {trials}"),
+        1.0 => format!("no deadline is missed in {trials}"),
         _ => format!("at its worst time a job is on time in {} of {trials}", percent_down(landing)),
     }
 }

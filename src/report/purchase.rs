@@ -112,7 +112,9 @@ fn verdict(comparison: &Comparison) -> Vec<Block> {
         Some(purchase) => format!("{} {purchase}.", if is_rented { "Rent" } else { "Buy" }),
         None => "No option holds the workload.".into(),
     };
-    let text = format!("{text} Judged {}.", phrases::basis(&comparison.assumptions));
+    let level = phrases::todays_level(&comparison.assumptions)
+        .map(|level| format!(" That keeps {level}; --max-slowdown sizes for better."));
+    let text = format!("{text}{} Judged {}.", level.unwrap_or_default(), phrases::basis(&comparison.assumptions));
     let needed = best.filter(|_| !(terms.keep_existing && today_holds));
     let facts = Block::facts([
         ("To replace it", purchase.filter(|_| needed.is_some() && today_holds && !is_rented)),

@@ -259,5 +259,8 @@ fn fewest_nodes(simulation: &Simulation) -> Option<String> {
         };
         format!("; with {}, {why}", fewest - 1)
     });
-    Some(format!("{fewest}{of_pool} is the fewest found to do{}", one_fewer.unwrap_or_default()))
+    let level = super::phrases::todays_level(assumptions)
+        .map(|level| format!(". That keeps {level}; review says how many would keep them on time"));
+    let more = one_fewer.unwrap_or_default() + &level.unwrap_or_default();
+    Some(format!("{fewest}{of_pool} is the fewest found to do{more}"))
 }

@@ -132,3 +132,22 @@ fn flags_that_are_planned_for_emr_hold_there() {
     assert_says(&said(&planned, "assumed"), &["EMR is taken to have"]);
     assert_eq!(check(planned["as_scenario"].as_str().unwrap())["fits"], true);
 }
+
+#[test]
+fn the_least_bill_counts_the_fee() {
+    // Only executors of four cores fit the small nodes, whose price is the lower and whose bill is not.
+    let pools = |fee: f64| {
+        format!(
+            "name = 'large'\ncount = 0\nmax_count = 9\nhourly_price = 1\n[[nodes]]\nname = 'small'\ncores = 4\nmemory = '16g'\n\
+             reserved_cores = 0\ncount = 0\nmax_count = 9\nhourly_price = 0.1\nhourly_fee = {fee}"
+        )
+    };
+    let job = "[[jobs]]\nschedule = '0 1 * * *'\nduration = '2h'\nexecutor_cores = '4..5'\n\
+               conf.spark.executor = { instances = 3, cores = 5, memory = '15g' }\n";
+    let hours_of_small = |fee| {
+        let planned = plan(&format!("{TOP}{POOL}{}\n{job}", pools(fee)));
+        number(&named(&planned["over_time"]["cost"]["pools"], "small")["node_hours"])
+    };
+    assert!(hours_of_small(0.0) > 0.0);
+    assert_eq!(hours_of_small(5.0), 0.0);
+}

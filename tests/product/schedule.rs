@@ -6,14 +6,6 @@ use crate::support::*;
 
 const SAME: &str = "name,cores,memory,reserved_cores,purchase_price\nsame,16,64g,0,8000\n";
 
-/// Nodes that hold four executors each.
-fn cluster(nodes: u32) -> String {
-    format!(
-        "manager = 'kubernetes'\n[conf]\nspark.submit.deployMode = 'client'\nspark.executor = {{ cores = 4, memory = '12g' }}\n\
-         [[nodes]]\ncount = {nodes}\ncores = 16\nmemory = '64g'\nreserved_cores = 0\n"
-    )
-}
-
 fn job(name: &str, executors: u32, timing: &str) -> String {
     format!(
         "[[jobs]]\nname = '{name}'\npinned = true\nconf.spark.executor.instances = {executors}\n{}\n",
@@ -36,7 +28,7 @@ fn bought(flags: &str, text: &str) -> Value {
 
 fn chain(nodes: u32) -> String {
     [
-        cluster(nodes),
+        four_slot_nodes(nodes),
         job("a", 20, "schedule = '0 1 * * *'; duration = '2h'"),
         job("b", 20, "after = ['a']; duration = '2h'"),
     ]
@@ -76,7 +68,8 @@ fn jobs_in_order_are_not_counted_together_even_without_durations() {
 #[test]
 fn a_run_that_is_late_every_night_is_late_and_its_fixes_work() {
     let hourly = job("hourly", 2, "schedule = '0 * * * *'; duration = '10m'; deadline = '20m'");
-    let answer = check(&[cluster(2), job("etl", 8, "schedule = '50 2 * * *'; duration = '40m'"), hourly].concat());
+    let answer =
+        check(&[four_slot_nodes(2), job("etl", 8, "schedule = '50 2 * * *'; duration = '40m'"), hourly].concat());
     let problem = &answer["problems"][0];
     assert_eq!(problem["cause"]["times"], json!([{ "at": "03:00", "days": [] }]));
     assert_says(&said(&answer, "deadlines_missed"), &["ends 20m late: it waits for room while etl runs"]);
@@ -95,7 +88,7 @@ fn the_window_opens_warm_and_holds_a_month() {
         [("0 23 * * *", json!([])), ("0 0 27 * *", json!(["Sat 27 Jan"])), ("0 23 * * SUN", json!(["Mon"]))]
     {
         let answer = check(
-            &[cluster(2), job("large", 8, &format!("schedule = '{schedule}'; duration = '3h'")), small.clone()]
+            &[four_slot_nodes(2), job("large", 8, &format!("schedule = '{schedule}'; duration = '3h'")), small.clone()]
                 .concat(),
         );
         assert_eq!(answer["problems"][0]["cause"]["times"], json!([{ "at": "01:00", "days": days }]), "{schedule}");
@@ -104,7 +97,7 @@ fn the_window_opens_warm_and_holds_a_month() {
 
 #[test]
 fn a_backlog_that_builds_does_not_fit_however_slowly() {
-    let fits = |timing| said(&check(&(cluster(2) + &job("a", 8, timing))), "falls_behind").is_empty();
+    let fits = |timing| said(&check(&(four_slot_nodes(2) + &job("a", 8, timing))), "falls_behind").is_empty();
     let timings = [
         "schedule = '@hourly'; duration = '61m'",
         "schedule = '@daily'; duration = '24h15m'",
@@ -116,16 +109,16 @@ fn a_backlog_that_builds_does_not_fit_however_slowly() {
 #[test]
 fn a_stream_keeps_its_room_or_is_starved() {
     let batch = job("batch", 8, "schedule = '0 1 * * *'; duration = '1h'");
-    let answer = ask("simulate", &[cluster(2), job("feed", 6, "kind = 'stream'"), batch].concat()).json();
+    let answer = ask("simulate", &[four_slot_nodes(2), job("feed", 6, "kind = 'stream'"), batch].concat()).json();
     assert_eq!([&answer["fits"], &answer["jobs"][1]["runtime_s"]["max"]], [&json!(true), &json!(4 * 3600)]);
-    let starved = check(&(cluster(2) + &job("feed", 9, "kind = 'stream'")));
+    let starved = check(&(four_slot_nodes(2) + &job("feed", 9, "kind = 'stream'")));
     assert_says(&said(&starved, "stream_starved"), &["as few as 8 of its 9", "add 1 node"]);
 }
 
 #[test]
 fn a_session_ends_by_the_clock_and_holds_its_most_only_in_bursts() {
     let text = |nodes| {
-        cluster(nodes)
+        four_slot_nodes(nodes)
             + "[[jobs]]\nkind = 'session'\nschedule = '0 9 * * *'\nduration = '6h'\nbusy = 0.25\n\
                conf.spark.dynamicAllocation = { enabled = true, maxExecutors = 40 }"
     };
@@ -150,19 +143,19 @@ fn a_clock_deadline_is_the_next_such_time_after_the_chain_is_submitted() {
 #[test]
 fn times_that_contradict_are_refused_with_their_line() {
     let cases = [
-        ("kind = 'stream'; deadline = '1h'", "s.toml:15: deadline: is given for a stream"),
-        ("duration = '1h'; deadline = '06:00'", "s.toml:15: deadline: is a time of day"),
-        ("duration = '1h'; after = ['a']", "s.toml:15: after: makes a cycle"),
+        ("kind = 'stream'; deadline = '1h'", "s.toml:14: deadline: is given for a stream"),
+        ("duration = '1h'; deadline = '06:00'", "s.toml:14: deadline: is a time of day"),
+        ("duration = '1h'; after = ['a']", "s.toml:14: after: makes a cycle"),
     ];
-    cases
-        .iter()
-        .for_each(|(timing, message)| ask("plan", &(cluster(2) + &job("a", 1, timing))).assert_refused(&[message]));
+    cases.iter().for_each(|(timing, message)| {
+        ask("plan", &(four_slot_nodes(2) + &job("a", 1, timing))).assert_refused(&[message])
+    });
 }
 
 #[test]
 fn growth_multiplies_cores_at_each_jobs_own_rate() {
     let timing = "schedule = '@daily'; duration = '1h'; deadline = '1h'";
-    let text = [cluster(2), job("a", 4, timing), job("b", 4, &format!("{timing}; growth = '100%'"))].concat();
+    let text = [four_slot_nodes(2), job("a", 4, timing), job("b", 4, &format!("{timing}; growth = '100%'"))].concat();
     let executors = |flags: &str| -> Value {
         list(&ask(flags, &text).json()["jobs"]).iter().map(|job| job["executors"].clone()).collect()
     };
@@ -172,7 +165,7 @@ fn growth_multiplies_cores_at_each_jobs_own_rate() {
 
 #[test]
 fn a_plan_takes_fewer_executors_where_that_lets_an_urgent_job_in() {
-    let text = cluster(4)
+    let text = four_slot_nodes(4)
         + "[[jobs]]\nname = 'long'\ntotal_cores = '16..32'\nschedule = '30 0 * * *'\nduration = '2h'\ndeadline = '8h'\n"
         + &job("urgent", 4, "schedule = '@hourly'; duration = '10m'; deadline = '10m'");
     let answer = plan(&text);
@@ -219,10 +212,23 @@ fn a_backlog_is_no_demand_and_a_lost_node_lowers_the_capacity() {
     let often = job("often", 4, "schedule = '*/10 * * * *'; duration = '5m'");
     let answer = ask(
         "simulate --fail-node 12h",
-        &[cluster(2), job("etl", 8, "schedule = '55 1 * * *'; duration = '3h'"), often].concat(),
+        &[four_slot_nodes(2), job("etl", 8, "schedule = '55 1 * * *'; duration = '3h'"), often].concat(),
     )
     .json();
     assert_eq!(answer["peak"]["runs"], json!({ "etl": 1, "often": 1 }));
     let peaks = &answer["allocated"]["millicores"]["peaks"];
     assert_eq!([&peaks["offered"][143], &peaks["offered"][144], &peaks["demand"][24]], [32_000, 16_000, 48_000]);
+}
+
+#[test]
+fn containers_sit_where_they_were_put_before_a_quiet_stretch() {
+    // `second` joins `first`, as `passing` has the other node then. So that node is empty when `whole` needs it.
+    let sized =
+        |name: &str, cores: u32, timing: &str| job(name, 1, timing) + &format!("conf.spark.executor.cores = {cores}\n");
+    let text = four_slot_nodes(2)
+        + &sized("first", 4, "schedule = '0 1 * * *'; duration = '9h'")
+        + &sized("passing", 12, "schedule = '10 1 * * *'; duration = '20m'")
+        + &sized("second", 4, "schedule = '20 1 * * *'; duration = '8h'")
+        + &sized("whole", 16, "schedule = '0 6 * * *'; duration = '1h'");
+    assert_eq!(number(&ask("simulate", &text).json()["all_runs"]["wait_s"]["max"]), 0.0);
 }

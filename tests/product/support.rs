@@ -123,3 +123,21 @@ impl Desk {
 pub fn rows(csv: &str) -> Vec<std::collections::HashMap<String, String>> {
     csv::Reader::from_reader(csv.as_bytes()).deserialize().map(Result::unwrap).collect()
 }
+
+/// Nodes that hold four executors each, and jobs with no driver on them. More keys of the pool may follow.
+pub fn four_slot_nodes(count: u32) -> String {
+    format!(
+        "manager = 'kubernetes'\nconf.spark = {{ submit.deployMode = 'client', executor = {{ cores = 4, memory = '12g' }} }}\n\
+         [[nodes]]\nname = 'worker'\ncount = {count}\ncores = 16\nmemory = '64g'\nreserved_cores = 0\n"
+    )
+}
+
+/// `keys` are its lines beside the name and the executors.
+pub fn job(name: &str, executors: u32, keys: &str) -> String {
+    format!("[[jobs]]\nname = '{name}'\nconf.spark.executor.instances = {executors}\n{keys}\n")
+}
+
+/// The answer of one command about one scenario.
+pub fn answer(command: &str, text: &str) -> Value {
+    Desk::with(&[("s.toml", text)]).run(&format!("{command} s.toml --json")).json()
+}

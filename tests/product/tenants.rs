@@ -254,3 +254,16 @@ fn import_reads_the_fair_schedulers_file() {
     assert_says(&said(&answer, "not_modelled"), &["maxRunningApps"]);
     assert_fixes_work_and_buy_nothing(&answer);
 }
+
+#[test]
+fn a_proposed_guarantee_is_never_less_than_a_stream_holds() {
+    let jobs = job("feed", "etl", 10, "kind = 'stream'\npinned = true")
+        + &job("burst", "adhoc", 200, "schedule = '0 2 * * *'\nduration = '10m'\ndeadline = '6h'\npinned = true");
+    let answer = plan(&shared("root.adhoc.user-limit-factor = 2\nroot.adhoc.maximum-capacity = 90", &jobs));
+    let proposed = list(&answer["tenant_settings"]);
+    let value = |end: &str| proposed.iter().find(|each| each["name"].as_str().unwrap().ends_with(end));
+    let percent: f64 = value("etl.capacity").map_or("30", |each| each["value"].as_str().unwrap()).parse().unwrap();
+    // The stream holds 202 GiB, and a hundredth of each node is 1 GiB.
+    assert!(percent * number(&answer["candidates"][0]["nodes"]) >= 202.0, "{proposed:?}");
+    assert!(value("maximum-capacity").is_none(), "{proposed:?}");
+}

@@ -14,8 +14,8 @@ use rows::{Row, StatedSize, Submitted};
 use super::form::Findings;
 use super::{Form, InputError, InputErrors, tenants, values};
 use crate::model::{
-    Calendar, Deadline, Group, GroupId, Id, Job, JobId, JobKind, Millis, Per, PerJob, Profile, ProfileId, Remark, Run,
-    RunSize, Scenario, SizedBy, Submitter, SubmitterId, Trace, Window,
+    Calendar, Deadline, Group, GroupId, Id, Job, JobId, JobKind, Millis, Per, PerJob, Profile, ProfileId, Property,
+    Remark, Run, RunSize, Scenario, SizedBy, Submitter, SubmitterId, Trace, Window,
 };
 
 pub struct TraceFile<'a> {
@@ -38,6 +38,7 @@ impl Form {
         InputErrors::refuse_any(findings.errors)?;
         let scenario = if self.one_off_jobs > 0 { self.validate()? } else { stated.clone() };
 
+        remarks.extend(default_executors(&scenario, &rows, &owners));
         let mut window = window(&scenario, &rows)?;
         let mut builder = Builder::new(&scenario);
         let runs: Vec<Run> = rows.iter().zip(owners).filter_map(|(row, job)| builder.run(row, job, &window)).collect();
@@ -69,6 +70,21 @@ pub fn refuse_sizes_at_once(scenario: &Scenario, file_name: &str) -> Result<(), 
     let message = "has runs with sizes of their own, which are only judged over time; drop at_once or --order, and keep \
                    confidence above 0. simulate --peak-scenario writes the busiest moment as jobs";
     Err(InputError::at(&super::Origin::named(file_name), message))
+}
+
+/// A column that is missing or misspelt would shrink every executor to Spark's default, unseen.
+fn default_executors(scenario: &Scenario, rows: &[Row], owners: &[JobId]) -> Vec<Remark> {
+    let remark = |(column, property): (&str, Property)| {
+        let lacks_it = |&(row, &job): &(&Row, &JobId)| {
+            let StatedSize::Executors { cores, heap, .. } = row.size else { return false };
+            let is_in_the_row = if property == Property::ExecutorCores { cores.is_some() } else { heap.is_some() };
+            !is_in_the_row && !scenario.jobs[job].conf.states(property)
+        };
+        let runs = rows.iter().zip(owners).filter(lacks_it).count();
+        (runs > 0).then(|| Remark::DefaultExecutors { column: column.into(), runs })
+    };
+    let columns = [("executor_cores", Property::ExecutorCores), ("executor_memory", Property::ExecutorMemory)];
+    columns.into_iter().filter_map(remark).collect()
 }
 
 /// It opens at the start, or at the first run. Its end is not known yet.

@@ -17,6 +17,7 @@ use rayon::prelude::*;
 
 use super::groups::Groups;
 use super::outcome::Limits;
+use super::trials::is_dear;
 use super::{trial_count, trial_work};
 use crate::judge::{Depth, Standard};
 use crate::model::{Group, JobId, Millis, Resource, RunId, SlotId, joined};
@@ -172,6 +173,10 @@ impl Extent {
         match depth {
             Depth::Screen if is_trace => only_whole(part(25, 1)),
             Depth::Probe if is_trace => only_whole(part(5, 1)),
+            Depth::Screen if is_dear(setup.scenario) => Self { whole: 1, close: 2, failed: part(4, 12) },
+            Depth::Confirm if is_dear(setup.scenario) && standard.has_margin && !is_trace => {
+                Self { whole: part(25, 2), close: all, failed: all }
+            }
             Depth::Screen => Self { whole: part(100, 2), close: part(25, 8), failed: part(4, 12) },
             Depth::Probe => Self { whole: part(50, 4), close: part(8, (PROBE_WORK / work) as usize), failed: all },
             Depth::Confirm if is_trace || is_cheap || !standard.has_margin => only_whole(all),
@@ -338,6 +343,7 @@ fn scopes_around(experiment: &Experiment<'_>, close_calls: &CloseCalls) -> Vec<S
 /// Fails with the job that is at fault, where there is one.
 pub fn test(setup: &Setup<'_>, standard: Standard, depth: Depth, memory: &mut Memory) -> Result<(), Option<JobId>> {
     let trials = trial_count(setup);
+    let depth = if depth == Depth::Probe && is_dear(setup.scenario) { Depth::Screen } else { depth };
     let extent = Extent::new(setup, standard, depth, trials);
     let limits = Limits::new(setup);
     for experiment in setup.experiments() {

@@ -10,6 +10,8 @@ const WORK_OF_A_TRIAL: u64 = 500;
 const ELASTIC_WORK: u64 = 4;
 /// All the trials of one verdict take a few seconds at the most.
 const VERDICT_WORK: u64 = 120_000_000;
+/// One trial of this much work has tens of thousands of runs, which say as much as many trials of a few.
+const DEAR_TRIAL: u64 = 1_000_000;
 /// A trace is judged on its many runs together, which leaves little to chance. Its trials play about this many.
 const TRACED_RUNS: u64 = 60_000;
 /// Fewer trials than were asked for come in these numbers, so that a small change to the jobs changes none.
@@ -35,6 +37,10 @@ pub fn trial_work(scenario: &Scenario) -> u64 {
         None => calendar.slots.iter().map(|slot| u64::from(slot.runs) * work(cores_of_job(slot.job))).sum(),
     };
     WORK_OF_A_TRIAL + of_runs * if scenario.cluster.is_elastic() { ELASTIC_WORK } else { 1 }
+}
+
+pub(super) fn is_dear(scenario: &Scenario) -> bool {
+    trial_work(scenario) > DEAR_TRIAL
 }
 
 /// The trials that a verdict would rest on, if they cost nothing.

@@ -5,7 +5,7 @@ use crate::answer::{Candidate, Cause, Command, Limit, Loss, Lost, Objective, Pla
 use crate::container::applied;
 use crate::judge::over_time::{self, trial_work};
 use crate::judge::{Depth, Draft, Judge, Standard};
-use crate::model::{Scenario, Search};
+use crate::model::{Allowance, Scenario, Search};
 use crate::question::over_time::{Judged, SizedJobs};
 use crate::question::{describe, diagnosis, tenants};
 use crate::remedy::{Goal, Prover};
@@ -54,7 +54,8 @@ fn search(
     progress: Progress<'_>,
 ) -> Vec<Problem> {
     progress("searching for the fewest nodes");
-    let (best, today) = (tuner.fewest(1.0), scenario.cluster.node_counts());
+    let best = tuner.fewest(1.0).map(|best| on_time_on_no_more(scenario, &best).unwrap_or(best));
+    let today = scenario.cluster.node_counts();
     let is_there = |draft: &Draft| draft.nodes.iter().zip(&today).all(|(needed, there)| needed <= there);
     let value = best.as_ref().map(|best| best.nodes.total());
     plan.limit = Limit {
@@ -115,6 +116,16 @@ fn search(
             .then(|| roughly(&less_one, |judged| judged.landing()));
     }
     problems
+}
+
+/// What is slow today may stay so to save a node, but not where other executors keep it on time for nothing.
+fn on_time_on_no_more(scenario: &Scenario, best: &Draft) -> Option<Draft> {
+    if describe::held_to_today(scenario).is_empty() || scenario.cluster.autoscales() {
+        return None;
+    }
+    let strict = scenario.with_allowance(Allowance::default());
+    let on_time = Tuner::new(&strict).ok()?.fewest(1.0)?;
+    on_time.nodes.iter().zip(&best.nodes).all(|(own, other)| own <= other).then_some(on_time)
 }
 
 /// Where sizing wants more nodes than there are: a draft that still passes `check`, or else the best, to show why not.

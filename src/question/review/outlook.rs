@@ -13,6 +13,8 @@ use crate::search::{grown_by, headroom, lasts_until};
 const MOST_MONTHS: u32 = 120;
 /// With less room to grow than this, in percent, the outlook says what ends it.
 const LITTLE_ROOM: u32 = 10;
+/// A limit binds only if lifting it gives this much more room, in percent. Less could be chance.
+const LEAST_GAIN: u32 = 3;
 
 fn grows(scenario: &Scenario, growth: f64) -> bool {
     scenario.jobs.iter().any(|job| job.growth.unwrap_or(growth) > 0.0)
@@ -27,7 +29,7 @@ pub fn of(scenario: &Scenario, fewest: Option<u32>, growth: f64, fits: bool) -> 
     let fewest_nodes = in_all(scenario, fewest);
     let has_room = fits && fewest_nodes.is_some_and(|fewest| fewest <= scenario.cluster.node_total());
     let percent = if has_room { headroom(scenario) } else { 0 };
-    let bound_by = (fits && percent < LITTLE_ROOM).then(|| binding(&grown_by(scenario, percent + u32::from(has_room))));
+    let bound_by = (fits && percent < LITTLE_ROOM).then(|| binding(scenario, percent + u32::from(has_room)));
     let mut outlook = Outlook { fewest_nodes, headroom: f64::from(percent) / 100.0, bound_by, ..Outlook::default() };
     if !changes(scenario, growth) {
         return outlook;
@@ -43,13 +45,15 @@ pub fn of(scenario: &Scenario, fewest: Option<u32>, growth: f64, fits: bool) -> 
     outlook
 }
 
-/// What fails in a scenario that has grown just too far.
-fn binding(grown: &Scenario) -> Binding {
+/// What fails once the scenario has grown by so many percent, which is just too far.
+fn binding(scenario: &Scenario, percent: u32) -> Binding {
+    let grown = &grown_by(scenario, percent);
     let judge = Judge::new(Standard::SIZING);
     let job = judge.culprit(grown).map(|job| &grown.jobs[job]);
     let pools =
         job.map_or(&PoolSet::ALL, |job| &job.pools).of(&grown.cluster.pools).map(|pool| pool.name.clone()).collect();
-    Binding { job: job.map(|job| job.name.clone()), pools, is_limit: Lift::helps(Prover::meeting(&judge, grown)) }
+    let is_limit = Lift::helps(Prover::meeting(&judge, &grown_by(scenario, percent + LEAST_GAIN)));
+    Binding { job: job.map(|job| job.name.clone()), pools, is_limit }
 }
 
 /// Each pool that retires, with the years until it does.
@@ -57,19 +61,17 @@ fn retirements(scenario: &Scenario) -> impl Iterator<Item = (&Pool, f64)> {
     scenario.cluster.pools.iter().filter_map(|pool| Some((pool, scenario.years_until(pool.lifecycle.retires?)?)))
 }
 
-/// The months in which the load or the nodes differ from the month before.
-fn months_of_change(scenario: &Scenario, growth: f64) -> Vec<u32> {
-    let nodes_in = |month| in_month(scenario, month, growth).map(|later| later.cluster.node_total());
-    let is_new = |&month: &u32| {
-        let before = if month == 1 { Some(scenario.cluster.node_total()) } else { nodes_in(month - 1) };
-        nodes_in(month) != before
-    };
-    (1..=MOST_MONTHS).filter(|month| grows(scenario, growth) || is_new(month)).collect()
+fn is_there(scenario: &Scenario, pool: &Pool, month: u32) -> bool {
+    pool.lifecycle.retires.zip(scenario.date_after(f64::from(month) / 12.0)).is_none_or(|(last, day)| day < last)
 }
 
-/// `None` once every pool has retired.
-fn in_month(scenario: &Scenario, month: u32, growth: f64) -> Option<Scenario> {
-    scenario.after_years(f64::from(month) / 12.0, growth)
+/// The months in which the load or the pools differ from the month before, or at first from today's.
+fn months_of_change(scenario: &Scenario, growth: f64) -> Vec<u32> {
+    let retires_in = |month: u32| {
+        let was_there = |pool: &Pool| month == 1 || is_there(scenario, pool, month - 1);
+        scenario.cluster.pools.iter().any(|pool| was_there(pool) && !is_there(scenario, pool, month))
+    };
+    (1..=MOST_MONTHS).filter(|&month| grows(scenario, growth) || retires_in(month)).collect()
 }
 
 fn first_month_short(scenario: &Scenario, headroom: f64, growth: f64) -> Option<u32> {
@@ -77,7 +79,7 @@ fn first_month_short(scenario: &Scenario, headroom: f64, growth: f64) -> Option<
     let likely = 12.0 * retirements(scenario).map(|(_, years)| years - 0.01).fold(by_growth, f64::min);
     let months = months_of_change(scenario, growth);
     let guess = months.partition_point(|&month| f64::from(month) <= likely) as u32;
-    let at_step = |step: u32| in_month(scenario, months[step as usize - 1], growth);
+    let at_step = |step: u32| scenario.after_years(f64::from(months[step as usize - 1]) / 12.0, growth);
     months.get(lasts_until(scenario, guess, months.len() as u32, at_step) as usize).copied()
 }
 
@@ -95,10 +97,8 @@ pub fn forecast(scenario: &Scenario, outlook: &Outlook, held: &[Mean], horizon: 
     };
     let month = |month: u32| {
         let years = f64::from(month) / 12.0;
-        let is_there =
-            |pool: &&Pool| pool.lifecycle.retires.zip(scenario.date_after(years)).is_none_or(|(last, day)| day < last);
-        let cores: f64 =
-            scenario.cluster.pools.iter().filter(is_there).map(|pool| (pool.usable.cpu * pool.count).as_cores()).sum();
+        let pools = scenario.cluster.pools.iter().filter(|pool| is_there(scenario, pool, month));
+        let cores: f64 = pools.map(|pool| (pool.usable.cpu * pool.count).as_cores()).sum();
         Month {
             load: load(Load::after(years, horizon.growth)) / load(Load::times(1.0)),
             capacity: (1.0 + outlook.headroom) * cores / scenario.cluster.usable().cpu.as_cores(),

@@ -111,7 +111,8 @@ fn facts(review: &Review) -> Block {
     };
     let together = review.together.as_ref().map(|own| {
         let fewest = own.fewest_nodes.map(|fewest| format!(", {} would do", count(fewest, "node"))).unwrap_or_default();
-        let nodes = if releases(review) { "the nodes that are kept" } else { "today's nodes" };
+        let nodes =
+            if releases(review) { "the nodes that are kept, of which one may be lost," } else { "today's nodes" };
         format!(
             "with the recommended changes simulated together it fits{fewest}, and on {nodes} {}{}",
             future(review, own),

@@ -98,6 +98,9 @@ fn cure(review: &Review) -> Option<String> {
         return None;
     }
     Some(match cures().next() {
+        Some(Action { kind: ActionKind::Buy, change, fewest_nodes: Some(in_all), .. }) => {
+            format!("to keep them on time, {change}, for {in_all} in all")
+        }
         Some(action) => format!("to keep them on time, {}", action.change),
         None => "no number of nodes would keep them on time, so look at their own settings and limits".into(),
     })
@@ -133,7 +136,7 @@ fn ask(review: &Review) -> String {
         (None, later) => later,
     };
     match (cure(review), asked) {
-        (Some(cure), Some(asked)) => format!("{cure}. To keep today's level as the load grows, {asked}"),
+        (Some(cure), Some(asked)) => format!("{cure}. Or, to keep only today's level, {asked}"),
         (Some(only), None) | (None, Some(only)) => only,
         (None, None) if review.fits() && review.outlook.headroom == 0.0 => "it holds for today's load only".into(),
         (None, None) if review.fits() && review.outlook.runs_out_in_months.is_some() => {

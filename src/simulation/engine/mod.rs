@@ -6,6 +6,8 @@
 mod dispatch;
 mod interleave;
 mod preemption;
+#[cfg(test)]
+mod tests;
 mod waiting;
 
 use waiting::{Request, Waiting};

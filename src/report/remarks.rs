@@ -1,0 +1,96 @@
+//! What was noticed in the input, as sentences.
+
+use crate::answer::{JobKind, Manager, Platform, Remark, Unread};
+use crate::model::Property;
+use crate::words::{self, count};
+
+pub fn unread(reason: &Unread) -> String {
+    match reason {
+        Unread::OnlyBy(manager) => format!("it is read by {manager} only"),
+        Unread::BesideStandaloneHeap => "a standalone worker is charged the heap only".into(),
+        Unread::StandaloneCountsCores => "standalone counts by spark.cores.max".into(),
+        Unread::NotByFairScheduler => "the Fair Scheduler does not read it".into(),
+        Unread::NotByCapacityScheduler => "the Capacity Scheduler rounds by the minimum allocation".into(),
+        Unread::DriverIsMaster => "in cluster mode the driver's settings size the AM".into(),
+        Unread::DriverOutside(Manager::Yarn) => {
+            "in client mode the driver runs outside YARN, and spark.yarn.am.* sizes the AM".into()
+        }
+        Unread::DriverOutside(_) => "in client mode the driver runs outside the cluster".into(),
+        Unread::Since(version) => format!("Spark counts it only from {version}"),
+        Unread::BeatenBy(winner) => format!("{winner} is set, and wins"),
+        Unread::SwitchedOffBy(switch) => format!("{switch} is not true"),
+        Unread::NotPython => "the job's language is not python".into(),
+        Unread::PythonUnannounced => {
+            format!("in client mode it counts only with {}=python", Property::KubernetesResourceType.name())
+        }
+    }
+}
+
+pub fn remark(remark: &Remark) -> String {
+    match remark {
+        Remark::NearMiss { place, key, meant } => format!("{place}: {key} is ignored; did you mean {meant}?"),
+        Remark::ClusterSettingInJob { place, key } => {
+            format!("{place}: {key} has no effect in a job: it is the cluster's setting, so move it to [conf]")
+        }
+        Remark::OtherScheduler { place, key } => {
+            format!("{place}: {key} and the other queue settings have no effect: they are the Capacity Scheduler's")
+        }
+        Remark::UndeclaredQueue { place, queue } => {
+            format!("{place}: queue {queue} is not among [[queues]], so it is made with stock settings, as YARN would")
+        }
+        Remark::BindsNoJob { place, name } => {
+            format!("{place}: {name} has no effect: no job is in its namespace or names it")
+        }
+        Remark::NeedsAnother { place, key, needs } => format!("{place}: {key} has no effect without {needs}"),
+        Remark::Preset { platform, settings } => format!(
+            "{} is taken to have {}. Unless usable_memory says otherwise, a node offers all its cores and {}. Dynamic \
+             allocation is on there, so a job that does not switch it off may take more than it starts with",
+            super::phrases::platform(*platform),
+            words::all_of(settings),
+            if *platform == Platform::Emr {
+                "the least memory that is known for its size"
+            } else {
+                "80% of its memory, which errs low"
+            },
+        ),
+        Remark::PackOnYarn => "scheduler = \"pack\" has no effect: YARN does not score nodes".into(),
+        Remark::IgnoredColumns { place, columns } => {
+            format!("{place}: {} ignored: {}", count(columns.len(), "column"), words::list(columns, 12))
+        }
+        Remark::NotForItsKind { place, key, job_kind } => {
+            let kind = match job_kind {
+                JobKind::Stream => "a stream, which always runs",
+                JobKind::Session => "a session, which ends by the clock",
+                JobKind::Batch => "a job that is no session",
+            };
+            format!("{place}: {key} has no effect on {kind}")
+        }
+        Remark::TracedStream { job } => {
+            format!("{job} is a stream, which always runs, so its runs in the trace are ignored")
+        }
+        Remark::NoTotal { resource, runs } => format!(
+            "the trace gives no {what} for {}, so {what} never holds those back, and figures of {what} leave them out",
+            count(runs, "run"),
+            what = super::phrases::resource(*resource)
+        ),
+        Remark::DefaultExecutors { column, runs } => {
+            format!(
+                "neither the trace nor the scenario gives {column} for {}, so Spark's default applies",
+                count(runs, "run")
+            )
+        }
+        Remark::TwoSizes { place, used } => {
+            format!("{place}: this run gives both executors and totals, and in such rows only the {used} count")
+        }
+        Remark::SkippedOptions { faults } => {
+            format!("options are left out, as their rows cannot be read: {}", words::list(faults, 5))
+        }
+        Remark::MoreVcores { place, vcores } => format!(
+            "{place}: YARN offers {vcores} vcores, which is more than the node's cores; they count as cores, so tasks may share one"
+        ),
+        Remark::IgnoredTotals { place } => format!("{place}: the row of totals is ignored"),
+        Remark::IgnoredEksColumns { place } => {
+            format!("{place}: its eks_max_pods and karpenter_* columns count only with --reserve eks")
+        }
+    }
+}
