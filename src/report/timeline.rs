@@ -130,12 +130,14 @@ pub fn all_runs(over_time: &OverTime) -> Option<String> {
     let waits = |times: Times| {
         Some(format!("{} in the mean and {} at the 95th percentile", time(times.mean?), time(times.p95?)))
     };
+    let has_streams = over_time.jobs.iter().any(|job| job.kind == JobKind::Stream);
+    let beside = if has_streams { " beside the streams" } else { "" };
     let simulated = waits(all.wait_s).map(|waits| format!("; they wait {waits}"));
     let recorded = all.recorded_wait_s.and_then(waits).map(|waits| format!(", where the trace recorded {waits}"));
     Some(format!(
-        "{}, which take {} core-hours; {} are on time{}{}",
+        "{}{beside}, which take {} core-hours; {} are on time{}{}",
         words::grouped(all.count as f64, 0),
-        words::grouped(all.core_hours, 0),
+        words::grouped(all.core_hours, if all.core_hours < 10.0 { 2 } else { 0 }),
         words::percent_down(all.on_time),
         simulated.unwrap_or_default(),
         recorded.unwrap_or_default()

@@ -45,6 +45,16 @@ fn a_purchase_at_todays_level_says_so_in_its_first_line() {
 }
 
 #[test]
+fn nodes_that_only_make_it_fit_are_not_given_as_the_whole_need() {
+    let keys = |more: &str| format!("schedule = '0 1 * * *'\nduration = '1h'\nmovable = false\npinned = true\n{more}");
+    let text = four_slot_nodes(1)
+        + &job("urgent", 12, &keys("deadline = '61m'"))
+        + &job("later", 40, &keys("").replace("0 1", "0 3"));
+    let printed = Desk::with(&[("s.toml", &text)]).run("review s.toml").out;
+    assert_says(printed.lines().next().unwrap(), &["Add 2 nodes", "on time would take 5 in all"]);
+}
+
+#[test]
 fn a_plan_ends_slow_runs_where_that_takes_no_more_nodes() {
     let text = four_slot_nodes(1)
         + &job("long", 4, "schedule = '0 1 * * *'\nduration = '2h'\ntotal_cores = '8..16'")
@@ -91,6 +101,12 @@ fn a_monthly_job_is_judged_on_the_day_that_it_meets_a_weekly_one() {
     let jobs = job("monthly", 4, &keys("0 3 2 * *")) + &job("weekly", 4, &keys("0 3 * * 0"));
     assert_ne!(said(&check(&(four_slot_nodes(1) + &jobs)), "deadlines_missed"), "");
     assert_eq!(check(&(four_slot_nodes(2) + &jobs))["fits"], true);
+}
+
+#[test]
+fn schedules_that_repeat_exactly_meet_in_no_way_that_is_left_out() {
+    let printed = Desk::with(&[("s.toml", &behind(2, "1h", "1h"))]).run("check s.toml --for 2d").out;
+    assert!(printed.starts_with("Fits") && !printed.contains("more ways"), "{printed}");
 }
 
 #[test]

@@ -43,6 +43,21 @@ fn executors_that_fall_back_on_sparks_default_are_named() {
     assert!(assumed.contains("executor_memory for 1 run") && !assumed.contains("executor_cores"), "{assumed}");
 }
 
+#[test]
+fn a_few_runs_that_starve_are_slow_and_work_that_piles_up_falls_behind() {
+    // A small run always holds part of the node, so one that needs most of its memory never finds room.
+    let steady =
+        |cores: u32| (0..300).map(move |hour| format!("r,{},5400,{cores},8g\n", hour * 3600)).collect::<String>();
+    let starving: String = (0..12).map(|day| format!("big,{},36000,1,60g\n", day * 86_400 + 60)).collect();
+    let checked = |rows: String| {
+        desk(1, &format!("job,submitted,duration,cores,memory\n{rows}")).run("check site/s.toml --json").json()
+    };
+    let few = checked(steady(2) + &starving);
+    assert_eq!(few["fits"], true);
+    assert_ne!(said(&few, "slow_runs"), "");
+    assert_ne!(said(&checked(steady(16)), "falls_behind"), "");
+}
+
 /// Each day one run takes a node for an hour. On `crowded` of the hundred days, two more come with it.
 fn days(crowded: u32) -> String {
     let day = |day: u32| format!("r,{},3600,16\n", day * 86_400).repeat(if day < crowded { 3 } else { 1 });

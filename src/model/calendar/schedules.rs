@@ -33,7 +33,7 @@ impl Calendar {
             let meetings = if looks_beyond && scenario.period.length.is_none() {
                 Meetings::after(&window, schedules(scenario), margin(chain).scaled(1, 2).max(chain * 2))
             } else {
-                Meetings { is_partial: true, ..Meetings::default() }
+                Meetings { is_partial: !cycle.is_exact, ..Meetings::default() }
             };
             let end = window.closes.max(billed.end) + margin(chain).min(stretch);
             let around =

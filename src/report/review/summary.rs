@@ -106,6 +106,27 @@ fn cure(review: &Review) -> Option<String> {
     })
 }
 
+/// Whether an order that is urged has at least the nodes that would end the slow runs.
+fn order_covers_the_cure(review: &Review) -> bool {
+    let changes = || review.actions.iter().map(|action| &action.change);
+    changes().any(|cure| {
+        let Fix::AddNodes { pool, nodes: needed } = cure else { return false };
+        changes()
+            .any(|order| matches!(order, Fix::Order { pool: Some(own), nodes, .. } if own == pool && nodes >= needed))
+    })
+}
+
+/// Nodes that only make it fit may leave runs slow, and a reader must not take them for the whole need.
+fn beyond_the_fix(review: &Review) -> Option<String> {
+    let added = review.actions.iter().find_map(|action| match action.change {
+        Fix::AddNodes { nodes, .. } if action.mends && action.recommended => Some(nodes),
+        _ => None,
+    })?;
+    let fixed = crate::report::node_total(&review.today.assumptions) + added;
+    let on_time = review.fewest_nodes_on_time.filter(|&on_time| on_time > fixed)?;
+    Some(format!("; keeping all runs on time would take {on_time} in all"))
+}
+
 fn ask(review: &Review) -> String {
     let (later, now): (Vec<&Action>, Vec<&Action>) = (review.actions.iter().filter(|action| action.recommended))
         .partition(|action| matches!(action.change, Fix::Order { in_months: 1.., .. }));
@@ -136,8 +157,12 @@ fn ask(review: &Review) -> String {
         (None, later) => later,
     };
     match (cure(review), asked) {
+        (Some(cure), Some(asked)) if order_covers_the_cure(review) => {
+            format!("{cure}. To last beyond today's load, {asked} instead")
+        }
         (Some(cure), Some(asked)) => format!("{cure}. Or, to keep only today's level, {asked}"),
-        (Some(only), None) | (None, Some(only)) => only,
+        (None, Some(asked)) => asked + &beyond_the_fix(review).unwrap_or_default(),
+        (Some(cure), None) => cure,
         (None, None) if review.fits() && review.outlook.headroom == 0.0 => "it holds for today's load only".into(),
         (None, None) if review.fits() && review.outlook.runs_out_in_months.is_some() => {
             "nothing is proposed for now".into()

@@ -15,7 +15,7 @@ use crate::model::{CapId, Id, JobId, Millis, RunId, margin};
 /// Growth below this part of the delayed runs' work could come from the order in which equal runs were served.
 const LEAST_GROWTH: f64 = 0.005;
 /// A real history comes in bursts, and a few large runs may lag for weeks. So in a trace the growth is taken as a part
-/// of all the work that is due, and must be at least this.
+/// of all the work that is due, and must be at least this. Most runs must be delayed too.
 const LEAST_TRACED_GROWTH: f64 = 0.05;
 /// Moments of each stretch at which the backlog is measured.
 const SAMPLES: u64 = 96;
@@ -95,7 +95,12 @@ fn growth(setup: &Setup<'_>, courses: &Courses, [first, second, end]: [Millis; 3
     let [before, after] =
         [0, SAMPLES as usize].map(|from| behind[from..][..SAMPLES as usize].iter().copied().fold(f64::MAX, f64::min));
     let (due, least_growth) = if setup.calendar.is_trace() {
-        (setup.calendar.due_in(second..end).map(RunId::new).map(work_of).sum::<f64>(), LEAST_TRACED_GROWTH)
+        let last_runs = setup.calendar.due_in(second..end).map(RunId::new);
+        let held_up = last_runs.clone().filter(|&id| courses[id].finished > courses[id].unhindered.end).count();
+        if 2 * held_up <= last_runs.len() {
+            return None;
+        }
+        (last_runs.map(work_of).sum::<f64>(), LEAST_TRACED_GROWTH)
     } else {
         (delayed.iter().sum(), LEAST_GROWTH)
     };
