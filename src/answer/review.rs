@@ -196,6 +196,9 @@ pub struct Action {
     /// Whether runs that are slow today are on time with it.
     #[serde(default)]
     pub ends_slow_runs: bool,
+    /// Whether it is to be made when the ordered nodes arrive, and not now.
+    #[serde(default)]
+    pub with_the_order: bool,
     /// Who it makes slower, the worst hit first. Only a schedule can tell.
     #[serde(default)]
     pub slower: Vec<Slower>,

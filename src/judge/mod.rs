@@ -42,6 +42,12 @@ impl Standard {
     pub const SIZING: Self = Self { keeps_runs_on_time: true, has_margin: true };
     /// The same for nodes that are there already, which are enough even if it is by little.
     pub const SIZING_NARROWLY: Self = Self { keeps_runs_on_time: true, has_margin: false };
+
+    /// What a growing load is held to. Lost spot nodes fail a few runs at any load, which alone can use up a margin.
+    pub fn for_growth(scenario: &Scenario) -> Self {
+        let loses_nodes = scenario.cluster.pools.iter().any(|pool| pool.lifecycle.loss_rate() > 0.0);
+        if loses_nodes && scenario.is_on_schedule() { Self::SIZING_NARROWLY } else { Self::SIZING }
+    }
 }
 
 /// How many trials a question gets.

@@ -28,7 +28,7 @@ const LOSS_WORK: u64 = 50_000_000;
 /// The last of the steps from 1 to `most` up to which the scenario, as `at` gives it, meets the standard of sizing.
 /// It is 0 where the first fails.
 pub fn lasts_until(today: &Scenario, guess: u32, most: u32, at: impl Fn(u32) -> Option<Scenario>) -> u32 {
-    let judge = Judge::new(Standard::SIZING);
+    let judge = Judge::new(Standard::for_growth(today));
     // With all jobs at once a probe has a margin of its own, and the last word would cost many times as much.
     let depth = if today.is_on_schedule() { Depth::Confirm } else { Depth::Probe };
     let boundary = Boundary::within(1..=most).near(guess).at_depth(depth).looking_past(STEPS_PAST);

@@ -96,6 +96,7 @@ impl Action {
             fits: true,
             mends: false,
             ends_slow_runs: false,
+            with_the_order: false,
             slower: Vec::new(),
             fewest_nodes: None,
             nodes_saved: 0,

@@ -162,7 +162,7 @@ impl Advice {
     fn limits_for_growth(&self) -> Option<Proposal> {
         let years = f64::from(self.due()?) / 12.0;
         let scenario = &self.state().scenario;
-        let judge = Judge::new(Standard::SIZING);
+        let judge = Judge::new(Standard::for_growth(scenario));
         if self.enlarged.is_some()
             || !Lift::helps(Prover::meeting(&judge, &scenario.after_years(years, self.horizon.growth)?))
         {

@@ -2,11 +2,13 @@
 
 use jiff::civil::Date;
 
+use super::actions::Ends;
 use super::advice::Advice;
 use super::{Shop, YEARS_AHEAD};
 use crate::answer::{Action, ActionKind, Comparison, Fix, Offer, Order};
 use crate::judge::{Judge, Standard};
 use crate::model::{HOURS_IN_A_MONTH, Load};
+use crate::remedy::{Prover, nodes};
 use crate::search::{Boundary, fewest_in, most_useful};
 
 /// The shortest time that a purchase can be judged over, in years.
@@ -25,7 +27,11 @@ impl Advice {
         match best.and_then(|offer| Some((offer, offer.orders.first()?))) {
             Some((offer, first)) => self.order_from_the_sheet(offer, first, shop),
             None if is_short_now => {}
-            None => self.actions.extend(self.more_of_the_same()),
+            // Where no number of nodes lasts a year longer, some may still put the date off.
+            None => {
+                let actions = [YEARS_AHEAD, 0.0].into_iter().find_map(|years| self.more_of_the_same(years));
+                self.actions.extend(actions.into_iter().flatten());
+            }
         }
         comparison
     }
@@ -57,31 +63,45 @@ impl Advice {
         self.actions.push(Action { mends: is_short_now, ..self.in_time(order) });
     }
 
-    /// Nodes of the largest pool that is enough alone, for a year from when the room ends. Where every pool has
-    /// retired by then, they are like those of one of today's.
-    fn more_of_the_same(&self) -> Option<Action> {
+    /// Nodes like today's, for so many years from when the room ends, and any limit that must rise with them.
+    fn more_of_the_same(&self, years_ahead: f64) -> Option<Vec<Action>> {
         let in_months = self.due()?;
-        let years = f64::from(in_months) / 12.0 + YEARS_AHEAD;
+        let years = f64::from(in_months) / 12.0 + years_ahead;
+        let order = |pool: String, nodes: u32| {
+            let by = self.order_by();
+            self.in_time(Fix::Order { option: None, pool: Some(pool), nodes, by, in_months, cost: None })
+        };
+        let scenario = &self.state().scenario;
+        let judge = Judge::new(Standard::for_growth(scenario));
+        if let Some((pool, nodes)) = self.nodes_lacking(&judge, years) {
+            return Some(vec![order(pool, nodes)]);
+        }
+        let later = scenario.after_years(years, self.horizon.growth)?;
+        let (added, lift) = nodes::more_and_lift(Prover::meeting(&judge, &later), &later.cluster.pools_by_size())?;
+        let larger = added.made_on(&later);
+        let Fix::AddNodes { pool, nodes } = added.fix else { return None };
+        let lift = lift.map(|lift| Action {
+            recommended: true,
+            with_the_order: true,
+            ..Action::of(&lift, &lift.made_on(&larger), &Ends::of(&larger))
+        });
+        Some(lift.into_iter().chain([order(pool, nodes)]).collect())
+    }
+
+    /// The largest pool that is enough alone after so many years, and the nodes that it lacks. Where every pool has
+    /// retired by then, they are like those of one of today's.
+    fn nodes_lacking(&self, judge: &Judge, years: f64) -> Option<(String, u32)> {
         let scenario = &self.state().scenario;
         let left = scenario.after_years(years, self.horizon.growth);
         let later = left.clone().unwrap_or_else(|| scenario.grown(Load::after(years, self.horizon.growth)));
-        let judge = Judge::new(Standard::SIZING);
-        let (pool, nodes) = later.cluster.pools_by_size().into_iter().take(POOLS_TRIED).find_map(|id| {
+        later.cluster.pools_by_size().into_iter().take(POOLS_TRIED).find_map(|id| {
             let pool = &later.cluster.pools[id];
             let has = if left.is_some() { pool.count } else { 0 };
             let guess = f64::from(pool.count) * (1.0 + self.horizon.growth).powf(YEARS_AHEAD);
             let boundary = Boundary::within(has..=most_useful(&later, id, false).max(pool.count)).near(guess as u32);
-            let needed = fewest_in(&judge, &later, id, boundary)?;
+            let needed = fewest_in(judge, &later, id, boundary)?;
             (needed > has).then(|| (pool.name.clone(), needed - has))
-        })?;
-        Some(self.in_time(Fix::Order {
-            option: None,
-            pool: Some(pool),
-            nodes,
-            by: self.order_by(),
-            in_months,
-            cost: None,
-        }))
+        })
     }
 
     fn order_by(&self) -> Option<String> {

@@ -50,6 +50,16 @@ fn a_quota_that_growth_meets_is_named_and_raised() {
 }
 
 #[test]
+fn a_quota_that_would_bind_the_next_order_is_raised_with_it() {
+    // The two nodes are full at 32 cores, and the quota at 36.
+    let quota = "[[quotas]]\nnamespace = 'default'\ncores = 36";
+    let text = format!("{TOP}\n[[nodes]]\ncount = 2\n{NODE}\n{quota}\n{}", stream("a", 7, 4, "8g"));
+    let review = reviewed(&text, 0.5);
+    assert!(of_kind(&review, ActionKind::Queue).unwrap().with_the_order);
+    assert!(matches!(of_kind(&review, ActionKind::Buy).unwrap().change, Fix::Order { nodes: 2, .. }));
+}
+
+#[test]
 fn with_no_room_to_grow_it_names_the_job_and_the_pool() {
     let pools = format!("[[nodes]]\nname = 'small'\ncount = 1\n{NODE}\n[[nodes]]\nname = 'large'\ncount = 9\n{NODE}");
     let jobs = stream("held", 4, 4, "8g") + "pools = ['small']\n" + &stream("free", 2, 4, "8g") + "pools = ['large']\n";

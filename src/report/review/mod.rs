@@ -19,6 +19,9 @@ const SLOWER_JOBS_NAMED: usize = 2;
 pub fn titled(mut review: Review) -> Review {
     for action in &mut review.actions {
         action.title = capitalised(&action.change.to_string());
+        if action.with_the_order {
+            action.title += ", when the ordered nodes arrive";
+        }
         if let Fix::Steer { steering } = &action.change {
             action.title += &format!(". {}", super::levers::costs(steering));
             action.settings = super::levers::settings(steering);

@@ -128,7 +128,8 @@ fn beyond_the_fix(review: &Review) -> Option<String> {
 }
 
 fn ask(review: &Review) -> String {
-    let (later, now): (Vec<&Action>, Vec<&Action>) = (review.actions.iter().filter(|action| action.recommended))
+    let (later, now): (Vec<&Action>, Vec<&Action>) = (review.actions.iter())
+        .filter(|action| action.recommended && !action.with_the_order)
         .partition(|action| matches!(action.change, Fix::Order { in_months: 1.., .. }));
     let brief = |action: &&Action| {
         let jobs =
@@ -156,6 +157,9 @@ fn ask(review: &Review) -> String {
         (Some(now), None) => Some(format!("{now} now")),
         (None, later) => later,
     };
+    let has_limit = review.actions.iter().any(|action| action.with_the_order);
+    let asked =
+        asked.map(|asked| if has_limit { asked + ", with a higher limit of a queue or a quota" } else { asked });
     match (cure(review), asked) {
         (Some(cure), Some(asked)) if order_covers_the_cure(review) => {
             format!("{cure}. To last beyond today's load, {asked} instead")
