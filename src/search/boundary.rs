@@ -10,7 +10,7 @@ use std::ops::RangeInclusive;
 use super::scale::{Integers, Scale};
 use crate::judge::Depth;
 
-/// After screenings have been overruled so many times, the search goes on without them.
+/// After screenings have been overruled so many times, the search goes on with probes, and then without those too.
 const PATIENCE: u32 = 3;
 /// The first stride from a guess is this part of it.
 const STRIDE_DIVISOR: u32 = 32;
@@ -76,8 +76,12 @@ impl Boundary {
         // Each pass moves on to a higher step.
         while let Some(failed) = self.objection(&mut verdicts, step) {
             overrulings += 1;
-            step =
-                self.ascend(&mut verdicts, failed, 1, if overrulings < PATIENCE { Depth::Screen } else { self.depth })?;
+            let depth = match overrulings / PATIENCE {
+                0 => Depth::Screen,
+                1 => Depth::Probe,
+                _ => Depth::Confirm,
+            };
+            step = self.ascend(&mut verdicts, failed, 1, depth.min(self.depth))?;
         }
         Some(step)
     }
