@@ -8,6 +8,7 @@ use super::{Shop, YEARS_AHEAD};
 use crate::answer::{Action, ActionKind, Comparison, Fix, Offer, Order};
 use crate::judge::{Judge, Standard};
 use crate::model::{HOURS_IN_A_MONTH, Load};
+use crate::remedy::lift::Lift;
 use crate::remedy::{Prover, nodes};
 use crate::search::{Boundary, fewest_in, most_useful};
 
@@ -77,7 +78,12 @@ impl Advice {
             return Some(vec![order(pool, nodes)]);
         }
         let later = scenario.after_years(years, self.horizon.growth)?;
-        let (added, lift) = nodes::more_and_lift(Prover::meeting(&judge, &later), &later.cluster.pools_by_size())?;
+        let prover = Prover::meeting(&judge, &later);
+        if Lift::helps(prover) {
+            // No node is lacking.
+            return None;
+        }
+        let (added, lift) = nodes::more_and_lift(prover, &later.cluster.pools_by_size())?;
         let larger = added.made_on(&later);
         let Fix::AddNodes { pool, nodes } = added.fix else { return None };
         let lift = lift.map(|lift| Action {
