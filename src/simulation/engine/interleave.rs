@@ -54,7 +54,9 @@ impl Engine<'_> {
             return false;
         }
         let node = self.state.place(self.ask(id).executor);
-        self.apps[id].executors.extend(node.map(|node| Held { node, is_container: true }));
+        let app = &mut self.apps[id];
+        app.executors.extend(node.map(|node| Held { node, is_container: true }));
+        app.charged = app.charged.max(app.executors.len() as u32);
         node.is_some()
     }
 }

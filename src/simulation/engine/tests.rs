@@ -44,3 +44,17 @@ fn executors_that_are_lost_with_a_node_start_again_as_far_as_there_is_room() {
     assert_eq!(around([2, 2], lost), [[2, 2], [2, 2]]);
     assert_eq!(around([4, 4], lost), [[4, 4], [2, 2]]);
 }
+
+#[test]
+fn pods_that_raced_to_their_nodes_are_not_pending() {
+    let scenario = scenario([3, 3]);
+    let workload = Workload::of(&scenario, &Allocation::all_today(&scenario));
+    let nodes = scenario.cluster.node_counts();
+    let mut engine = Engine::new(&scenario.cluster, &workload, &nodes, Detail::Verdict);
+    engine.restart(&nodes, ServiceOrder::Racing, random(1, 0));
+    let apps = [0, 1].map(JobId::new).map(|job| engine.submit(job, &workload.asks[job]));
+    engine.dispatch();
+    apps.into_iter().for_each(|app| engine.apply(Event::Wants(app, 6)));
+    engine.dispatch();
+    assert_eq!(engine.pending().iter().map(|&(_, count)| count).sum::<u32>(), 12 - 8);
+}
