@@ -89,13 +89,17 @@ impl Scenario {
         Some((months + f64::from((date - from?).get_days()) / f64::from((to? - from?).get_days())) / 12.0)
     }
 
+    /// Whether the pool is gone so many years after the start.
+    pub(crate) fn has_retired(&self, pool: &Pool, years: f64) -> bool {
+        pool.lifecycle.retires.zip(self.date_after(years)).is_some_and(|(last, day)| last <= day)
+    }
+
     /// Without the pools that have retired so many years on. `None` if that leaves some container with no node.
     pub(crate) fn after_retirements(&self, years: f64) -> Option<Self> {
-        let has_retired =
-            |pool: &Pool| pool.lifecycle.retires.zip(self.date_after(years)).is_some_and(|(last, day)| last <= day);
-        match self.cluster.pools.iter().any(has_retired) {
-            true => self.with_nodes(&self.cluster.pools.map(|pool| if has_retired(pool) { 0 } else { pool.count })),
-            false => Some(self.clone()),
+        let pools = &self.cluster.pools;
+        if !pools.iter().any(|pool| self.has_retired(pool, years)) {
+            return Some(self.clone());
         }
+        self.with_nodes(&pools.map(|pool| if self.has_retired(pool, years) { 0 } else { pool.count }))
     }
 }

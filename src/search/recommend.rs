@@ -82,10 +82,11 @@ pub fn on_fewest_nodes(scenario: &Scenario) -> Found {
     let steered = found.steering.as_ref().map(|steering| steering.applied(scenario));
     let scenario = steered.as_ref().unwrap_or(scenario);
     let (Some(limit), None, Ok(all)) = (&found.limit, &found.failure, Splits::of(scenario)) else { return found };
-    let (first, criterion) = (&mut found.candidates[0], at_once::criterion(scenario, Cores::MustFit));
+    let first = &mut found.candidates[0];
+    let criterion = at_once::criterion(scenario, Cores::MustFit);
     let splits = all.usual().filter(|usual| usual.allows(&first.draft.jobs)).unwrap_or(all);
-    let (searcher, least) =
-        (Searcher::new(&splits, &*criterion, limit), Least { splits: &splits, criterion: &*criterion });
+    let searcher = Searcher::new(&splits, &*criterion, limit);
+    let least = Least { splits: &splits, criterion: &*criterion };
     let pool = scenario.cluster.main_pool();
     // Each pass takes at least one node away.
     while first.draft.nodes.total() > limit.bound.count()
@@ -183,8 +184,8 @@ impl<'a> Planner<'a> {
         for limit in self.limits().filter_map(|limit| if let Packed::Yes(limit) = limit { Some(limit) } else { None }) {
             let rival = first.filter(|_| limit.objective == plain.objective);
             let searcher = Searcher::new(usual.as_ref().unwrap_or(self.all), self.criterion, limit);
-            let found = steering::best(&searcher, &levers, rival.filter(|_| !is_last_resort).map(|first| &first.draft))
-                .and_then(|best| self.under(best, limit));
+            let floor = if is_last_resort { None } else { rival.map(|first| &first.draft) };
+            let found = steering::best(&searcher, &levers, floor).and_then(|best| self.under(best, limit));
             let is_better = |found: &Found| {
                 rival.is_none_or(|rival| {
                     let value = found.candidates[0].value;
@@ -201,7 +202,8 @@ impl<'a> Planner<'a> {
     /// The recommendation and its runners-up, from a steered leader.
     fn under(&self, Steered { draft, steering }: Steered, limit: &Limit) -> Option<Found> {
         let scenario = steering.applied(self.all.scenario);
-        let (all, criterion) = (Splits::of(&scenario).ok()?, at_once::criterion(&scenario, Cores::MustFit));
+        let all = Splits::of(&scenario).ok()?;
+        let criterion = at_once::criterion(&scenario, Cores::MustFit);
         let usual = all.usual().filter(|usual| usual.allows(&draft.jobs));
         // The leader's sizes and its mix of pools are the better guide now.
         let guide = Limit { packing: draft.clone(), ..limit.clone() };

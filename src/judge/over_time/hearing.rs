@@ -169,17 +169,21 @@ impl Extent {
         let only_whole = |whole: usize| Self { whole, close: 0, failed: 0 };
         let work = trial_work(setup.scenario);
         let is_cheap = work * u64::from(trials) <= CHEAP_WORK;
-        let is_trace = setup.calendar.is_trace();
+        if setup.calendar.is_trace() {
+            return only_whole(match depth {
+                Depth::Screen => part(25, 1),
+                Depth::Probe => part(5, 1),
+                Depth::Confirm => all,
+            });
+        }
+        let is_dear = is_dear(setup.scenario);
         match depth {
-            Depth::Screen if is_trace => only_whole(part(25, 1)),
-            Depth::Probe if is_trace => only_whole(part(5, 1)),
-            Depth::Screen if is_dear(setup.scenario) => Self { whole: 1, close: 2, failed: part(4, 12) },
-            Depth::Confirm if is_dear(setup.scenario) && standard.has_margin && !is_trace => {
-                Self { whole: part(25, 2), close: all, failed: all }
-            }
+            Depth::Screen if is_dear => Self { whole: 1, close: 2, failed: part(4, 12) },
             Depth::Screen => Self { whole: part(100, 2), close: part(25, 8), failed: part(4, 12) },
             Depth::Probe => Self { whole: part(50, 4), close: part(8, (PROBE_WORK / work) as usize), failed: all },
-            Depth::Confirm if is_trace || is_cheap || !standard.has_margin => only_whole(all),
+            Depth::Confirm if !standard.has_margin => only_whole(all),
+            Depth::Confirm if is_dear => Self { whole: part(25, 2), close: all, failed: all },
+            Depth::Confirm if is_cheap => only_whole(all),
             Depth::Confirm => Self { whole: part(8, 8), close: all, failed: all },
         }
     }

@@ -61,17 +61,14 @@ fn retirements(scenario: &Scenario) -> impl Iterator<Item = (&Pool, f64)> {
     scenario.cluster.pools.iter().filter_map(|pool| Some((pool, scenario.years_until(pool.lifecycle.retires?)?)))
 }
 
-fn is_there(scenario: &Scenario, pool: &Pool, month: u32) -> bool {
-    pool.lifecycle.retires.zip(scenario.date_after(f64::from(month) / 12.0)).is_none_or(|(last, day)| day < last)
-}
-
 /// The months in which the load or the pools differ from the month before, or at first from today's.
 fn months_of_change(scenario: &Scenario, growth: f64) -> Vec<u32> {
-    let retires_in = |month: u32| {
-        let was_there = |pool: &Pool| month == 1 || is_there(scenario, pool, month - 1);
-        scenario.cluster.pools.iter().any(|pool| was_there(pool) && !is_there(scenario, pool, month))
-    };
-    (1..=MOST_MONTHS).filter(|&month| grows(scenario, growth) || retires_in(month)).collect()
+    if grows(scenario, growth) {
+        return (1..=MOST_MONTHS).collect();
+    }
+    let is_gone = |pool: &Pool, month: u32| month > 0 && scenario.has_retired(pool, f64::from(month) / 12.0);
+    let retires_in = |pool: &Pool, month: u32| is_gone(pool, month) && !is_gone(pool, month - 1);
+    (1..=MOST_MONTHS).filter(|&month| scenario.cluster.pools.iter().any(|pool| retires_in(pool, month))).collect()
 }
 
 fn first_month_short(scenario: &Scenario, headroom: f64, growth: f64) -> Option<u32> {
@@ -97,7 +94,7 @@ pub fn forecast(scenario: &Scenario, outlook: &Outlook, held: &[Mean], horizon: 
     };
     let month = |month: u32| {
         let years = f64::from(month) / 12.0;
-        let pools = scenario.cluster.pools.iter().filter(|pool| is_there(scenario, pool, month));
+        let pools = scenario.cluster.pools.iter().filter(|pool| !scenario.has_retired(pool, years));
         let cores: f64 = pools.map(|pool| (pool.usable.cpu * pool.count).as_cores()).sum();
         Month {
             load: load(Load::after(years, horizon.growth)) / load(Load::times(1.0)),

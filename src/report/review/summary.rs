@@ -7,43 +7,40 @@ use crate::words::{self, capitalised, count, percent};
 
 /// The verdict, the outlook and the ask.
 pub fn summary(review: &Review) -> String {
-    let (today, basis) = (&review.today, phrases::basis(&review.today.assumptions));
-    let late: Vec<&String> = review
-        .verdict
-        .blocking()
-        .filter(|problem| problem.code == Code::DeadlinesMissed)
-        .filter_map(|problem| problem.job.as_ref())
-        .collect();
-    let has_deadlines = today.over_time.iter().flat_map(|own| &own.jobs).any(timeline::has_deadline);
-    let state = match &late[..] {
-        _ if review.fits()
-            && let Some(slow) = timeline::slow_runs(&review.verdict) =>
-        {
-            let held = if has_deadlines { "every deadline holds, but " } else { "" };
-            format!("The cluster is full: {basis}, {held}{slow}.")
-        }
-        _ if review.fits() && has_deadlines => format!("Every deadline holds {basis}."),
-        _ if review.fits() => format!("Today's settings fit {basis}."),
-        [] => format!("Today's settings do not fit {basis}."),
-        [job] => format!("Deadlines are missed {basis}, by {job}."),
-        _ => format!("Deadlines are missed {basis}, by {}.", count(late.len(), "job")),
-    };
+    let mut sentences = vec![state(review)];
     let is_full = review.verdict.slow_runs().next().is_some()
         && review.outlook.runs_out_in_months.is_none_or(|months| months < 2);
-    let has_future = review.fits() && !is_full;
-    let future =
-        if has_future { format!(" {}.", capitalised(&future(review, &review.outlook))) } else { String::new() };
-    let then = review
-        .together
-        .as_ref()
-        .filter(|_| releases(review))
-        .map(|own| format!(" After that, {}.", self::future(review, own)));
-    format!(
-        "{state}{future} {}{}.{}",
-        capitalised(&ask(review)),
-        later_orders(review).unwrap_or_default(),
-        then.unwrap_or_default()
-    )
+    if review.fits() && !is_full {
+        sentences.push(format!("{}.", capitalised(&future(review, &review.outlook))));
+    }
+    sentences.push(format!("{}{}.", capitalised(&ask(review)), later_orders(review).unwrap_or_default()));
+    if releases(review)
+        && let Some(together) = &review.together
+    {
+        sentences.push(format!("After that, {}.", future(review, together)));
+    }
+    sentences.join(" ")
+}
+
+/// How today's settings fare.
+fn state(review: &Review) -> String {
+    let basis = phrases::basis(&review.today.assumptions);
+    if !review.fits() {
+        let missed = review.verdict.blocking().filter(|problem| problem.code == Code::DeadlinesMissed);
+        let late: Vec<&String> = missed.filter_map(|problem| problem.job.as_ref()).collect();
+        return match &late[..] {
+            [] => format!("Today's settings do not fit {basis}."),
+            [job] => format!("Deadlines are missed {basis}, by {job}."),
+            _ => format!("Deadlines are missed {basis}, by {}.", count(late.len(), "job")),
+        };
+    }
+    let has_deadlines = review.today.over_time.iter().flat_map(|own| &own.jobs).any(timeline::has_deadline);
+    match timeline::slow_runs(&review.verdict) {
+        Some(slow) if has_deadlines => format!("The cluster is full: {basis}, every deadline holds, but {slow}."),
+        Some(slow) => format!("The cluster is full: {basis}, {slow}."),
+        None if has_deadlines => format!("Every deadline holds {basis}."),
+        None => format!("Today's settings fit {basis}."),
+    }
 }
 
 pub fn releases(review: &Review) -> bool {
@@ -54,7 +51,8 @@ pub fn releases(review: &Review) -> bool {
 fn later_orders(review: &Review) -> Option<String> {
     let purchase = review.purchase.as_ref()?;
     let (_, later) = purchase.ranked().next()?.orders.split_first()?;
-    let (last, nodes) = (later.last()?, later.iter().map(|order| order.nodes).sum::<u32>());
+    let last = later.last()?;
+    let nodes: u32 = later.iter().map(|order| order.nodes).sum();
     let cost = later.iter().map(|order| order.cost).sum::<Option<f64>>();
     Some(format!(
         "; later orders add {nodes} more {}{}",
@@ -127,40 +125,48 @@ fn beyond_the_fix(review: &Review) -> Option<String> {
     Some(format!("; keeping all runs on time would take {on_time} in all"))
 }
 
-fn ask(review: &Review) -> String {
-    let (later, now): (Vec<&Action>, Vec<&Action>) = (review.actions.iter())
-        .filter(|action| action.recommended && !action.with_the_order)
-        .partition(|action| matches!(action.change, Fix::Order { in_months: 1.., .. }));
-    let brief = |action: &&Action| {
-        let jobs =
-            || if let [(job, _)] = &action.settings[..] { job.clone() } else { count(action.settings.len(), "job") };
-        match (&action.change, action.kind) {
-            (Fix::Order { option, nodes, .. }, _) => {
-                format!("order {}", fixes::ordered(*nodes, option.as_deref()))
+/// An action in a few words.
+fn brief(action: &Action) -> String {
+    let jobs = match &action.settings[..] {
+        [(job, _)] => job.clone(),
+        settings => count(settings.len(), "job"),
+    };
+    match (&action.change, action.kind) {
+        (Fix::Order { option, nodes, .. }, _) => format!("order {}", fixes::ordered(*nodes, option.as_deref())),
+        (Fix::Move { .. } | Fix::Reschedule { .. }, _) => format!("move {jobs}"),
+        (Fix::Resize { .. }, _) => format!("resize the executors of {jobs}"),
+        (_, ActionKind::RightSize) => format!("shrink {jobs}"),
+        (_, ActionKind::Queue) => "raise a queue's or a quota's limit".into(),
+        (change, _) => change.to_string(),
+    }
+}
+
+/// The recommended actions that are for now, and the first later order. `None` where there is neither.
+fn recommended(review: &Review) -> Option<String> {
+    let mut now = Vec::new();
+    let mut later = Vec::new();
+    for action in review.actions.iter().filter(|action| action.recommended && !action.with_the_order) {
+        match &action.change {
+            Fix::Order { by, in_months: months @ 1.., .. } => {
+                later.push(format!("{} {}", brief(action), fixes::by_when(by.as_deref(), *months)));
             }
-            (Fix::Move { .. } | Fix::Reschedule { .. }, _) => format!("move {}", jobs()),
-            (Fix::Resize { .. }, _) => format!("resize the executors of {}", jobs()),
-            (_, ActionKind::RightSize) => format!("shrink {}", jobs()),
-            (_, ActionKind::Queue) => "raise a queue's or a quota's limit".into(),
-            (change, _) => change.to_string(),
+            _ => now.push(brief(action)),
         }
+    }
+    let mut text = match later.first() {
+        None if now.is_empty() => return None,
+        None => format!("{} now", words::all_of(&now)),
+        Some(later) if now.is_empty() => later.clone(),
+        Some(later) => format!("{} now, and {later}", words::all_of(&now)),
     };
-    let now = Some(words::all_of(&now.iter().map(brief).collect::<Vec<_>>())).filter(|now| !now.is_empty());
-    let later = later.first().map(|action| match &action.change {
-        Fix::Order { by, in_months, .. } => {
-            format!("{} {}", brief(action), fixes::by_when(by.as_deref(), *in_months))
-        }
-        _ => brief(action),
-    });
-    let asked = match (now, later) {
-        (Some(now), Some(later)) => Some(format!("{now} now, and {later}")),
-        (Some(now), None) => Some(format!("{now} now")),
-        (None, later) => later,
-    };
-    let has_limit = review.actions.iter().any(|action| action.with_the_order);
-    let asked =
-        asked.map(|asked| if has_limit { asked + ", with a higher limit of a queue or a quota" } else { asked });
-    match (cure(review), asked) {
+    if review.actions.iter().any(|action| action.with_the_order) {
+        text += ", with a higher limit of a queue or a quota";
+    }
+    Some(text)
+}
+
+fn ask(review: &Review) -> String {
+    match (cure(review), recommended(review)) {
         (Some(cure), Some(asked)) if order_covers_the_cure(review) => {
             format!("{cure}. To last beyond today's load, {asked} instead")
         }
