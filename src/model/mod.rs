@@ -61,7 +61,7 @@ pub use service::{Allowance, Service};
 pub use storage::Storage;
 pub use tenants::{
     CAPACITY_PREFIX, Cap, CapId, Caps, Knob, LimitRange, PerCap, PerQueue, Portion, Queue, QueueId, QueueOrder, Queues,
-    Quota, QuotaId, QuotaKind, RangeKind, Share, Shares, TenantId, Tenants,
+    Quota, QuotaId, QuotaKind, RangeKind, Share, Shares, Tenant, TenantId, Tenants,
 };
 pub use timing::{Deadline, JobKind, Timing, dependency_order};
 pub use today::Today;

@@ -75,12 +75,19 @@ impl Resources {
         Self { cpu: Millicores(cpu), memory: Mib(memory), gpus: count(gpus), pods: count(pods) }
     }
 
-    fn combine(self, other: Self, amounts: impl Fn(u64, u64) -> u64) -> Self {
-        Self::of(|resource| amounts(self.amount(resource), other.amount(resource)))
+    #[inline]
+    fn combine(self, other: Self, amounts: impl Fn(u64, u64) -> u64, counts: impl Fn(u32, u32) -> u32) -> Self {
+        Self {
+            cpu: Millicores(amounts(self.cpu.0, other.cpu.0)),
+            memory: Mib(amounts(self.memory.0, other.memory.0)),
+            gpus: counts(self.gpus, other.gpus),
+            pods: counts(self.pods, other.pods),
+        }
     }
 
+    #[inline]
     pub(crate) fn fits_in(self, room: Self) -> bool {
-        self.beyond(room).next().is_none()
+        (self.cpu <= room.cpu) & (self.memory <= room.memory) & (self.gpus <= room.gpus) & (self.pods <= room.pods)
     }
 
     /// The resources of which this has more than `room`.
@@ -89,7 +96,12 @@ impl Resources {
     }
 
     /// How many of these fit in `room` side by side.
+    #[inline]
     pub(crate) fn copies_in(self, room: Self) -> u32 {
+        // No division is needed for a full queue, which is asked again whenever room is freed.
+        if !self.fits_in(room) {
+            return 0;
+        }
         let copies = Resource::ALL.into_iter().filter_map(|each| room.amount(each).checked_div(self.amount(each)));
         copies.fold(u32::MAX.into(), u64::min) as u32
     }
@@ -114,29 +126,32 @@ impl Resources {
         shares.into_iter().fold(0.0, f64::max)
     }
 
+    #[inline]
     pub(crate) fn saturating_sub(self, other: Self) -> Self {
-        self.combine(other, u64::saturating_sub)
+        self.combine(other, u64::saturating_sub, u32::saturating_sub)
     }
 
     /// The greater of the two, resource by resource.
     pub(crate) fn most(self, other: Self) -> Self {
-        self.combine(other, u64::max)
+        self.combine(other, u64::max, u32::max)
     }
 
     /// The lesser of the two, resource by resource.
     pub(crate) fn least(self, other: Self) -> Self {
-        self.combine(other, u64::min)
+        self.combine(other, u64::min, u32::min)
     }
 }
 
 impl Add for Resources {
     type Output = Self;
+    #[inline]
     fn add(self, other: Self) -> Self {
-        self.combine(other, u64::saturating_add)
+        self.combine(other, u64::saturating_add, u32::saturating_add)
     }
 }
 
 impl AddAssign for Resources {
+    #[inline]
     fn add_assign(&mut self, other: Self) {
         *self = *self + other;
     }
@@ -144,12 +159,14 @@ impl AddAssign for Resources {
 
 impl Sub for Resources {
     type Output = Self;
+    #[inline]
     fn sub(self, other: Self) -> Self {
-        self.combine(other, Sub::sub)
+        self.combine(other, Sub::sub, Sub::sub)
     }
 }
 
 impl SubAssign for Resources {
+    #[inline]
     fn sub_assign(&mut self, other: Self) {
         *self = *self - other;
     }
@@ -157,8 +174,14 @@ impl SubAssign for Resources {
 
 impl Mul<u32> for Resources {
     type Output = Self;
+    #[inline]
     fn mul(self, count: u32) -> Self {
-        Self::of(|resource| self.amount(resource).saturating_mul(count.into()))
+        Self {
+            cpu: self.cpu * count,
+            memory: self.memory * count,
+            gpus: self.gpus.saturating_mul(count),
+            pods: self.pods.saturating_mul(count),
+        }
     }
 }
 

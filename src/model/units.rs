@@ -102,7 +102,7 @@ impl Millis {
 
     /// To the nearest millisecond.
     pub(crate) fn times(self, factor: f64) -> Self {
-        if factor == 1.0 { self } else { Self((self.0 as f64 * factor).round() as u64) }
+        if factor == 1.0 { self } else { Self((self.0 as f64 * factor + 0.5) as u64) }
     }
 
     /// With nothing rounded away: `1h30m15s`.

@@ -79,6 +79,21 @@ impl Nodes {
         self.fits(shape, &Node { free: self.empty[pool], pool })
     }
 
+    /// Places one container of the shape on each node that it is given and fits, and says whether it did. It takes no
+    /// branch on that, which is too hard to predict.
+    #[inline]
+    pub fn placing(&mut self, shape: ShapeId) -> impl FnMut(NodeId) -> bool {
+        let size = self.sizes[shape];
+        let needs = &self.needs[shape.index() * self.empty.len()..][..self.empty.len()];
+        let all: &mut [Node] = &mut self.all;
+        move |node| {
+            let Node { free, pool } = &mut all[node.index()];
+            let fits = free.takes(needs[pool.index()]);
+            *free = free.less(size, fits.into());
+            fits
+        }
+    }
+
     #[inline]
     pub fn place(&mut self, shape: ShapeId, node: NodeId) {
         debug_assert!(self.fits(shape, &self.all[node]));

@@ -27,8 +27,8 @@ impl<'a> ClusterState<'a> {
     /// With no nodes.
     pub fn new(cluster: &'a Cluster, workload: &'a Workload, has_admission: bool) -> Self {
         let nodes = Nodes::new(cluster, &workload.shapes);
-        let (placer, admission) =
-            (AnyPlacer::new(cluster, &nodes), has_admission.then(|| Admission::new(cluster, workload)));
+        let placer = AnyPlacer::new(cluster, &nodes);
+        let admission = has_admission.then(|| Admission::new(cluster, &workload.caps));
         let mut pools: Vec<PoolId> = cluster.pools.ids().collect();
         pools.order_by_key(|&pool| (cluster.pools[pool].usable, &cluster.pools[pool].name));
         Self { cluster, pools, nodes, placer, admission, usable: Resources::NONE, random: super::random(0, 0) }
@@ -112,12 +112,20 @@ impl<'a> ClusterState<'a> {
 
     #[inline]
     pub fn charge(&mut self, ask: &Ask, part: Part, count: u32) {
-        self.admission.iter_mut().filter(|_| count > 0).for_each(|admission| admission.charge(ask, part, count));
+        if count > 0
+            && let Some(admission) = &mut self.admission
+        {
+            admission.charge(ask, part, count);
+        }
     }
 
     #[inline]
     pub fn refund(&mut self, ask: &Ask, part: Part, count: u32) {
-        self.admission.iter_mut().filter(|_| count > 0).for_each(|admission| admission.refund(ask, part, count));
+        if count > 0
+            && let Some(admission) = &mut self.admission
+        {
+            admission.refund(ask, part, count);
+        }
     }
 
     /// For a job whose executor fits no node.
@@ -126,6 +134,7 @@ impl<'a> ClusterState<'a> {
     }
 
     /// Time passes before the next request.
+    #[inline]
     pub fn idle(&mut self) {
         with_placer!(&mut self.placer, |placer| placer.idle(&self.nodes, &mut self.random));
     }

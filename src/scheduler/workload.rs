@@ -33,7 +33,8 @@ pub struct Ask {
     pub tenant: TenantId,
     /// Its driver and its `needed` executors start together, or not at all.
     pub is_gang: bool,
-    /// By part: its line, and its limits where some quota counts those. A gang waits in its driver's line.
+    /// By part: its size, its line, and its limits where some quota counts those. A gang waits in its driver's line.
+    pub sizes: [Resources; 2],
     pub lines: [u32; 2],
     pub limits: [Resources; 2],
     /// What counts against the limits on application masters. It is less than a driver that also works.
@@ -116,6 +117,7 @@ impl<'a> WorkloadBuilder<'a> {
             grows: got.grows,
             tenant,
             is_gang,
+            sizes: [driver.unwrap_or(executor), executor].map(|shape| self.shapes[shape].size),
             lines: [drivers_line, executors_line],
             limits: [driver_limits, executor_limits],
             master: got.driver_size(),
@@ -149,6 +151,11 @@ impl<'a> WorkloadBuilder<'a> {
 }
 
 impl Ask {
+    #[inline]
+    pub fn size_of(&self, part: Part) -> Resources {
+        self.sizes[part as usize]
+    }
+
     /// It takes no room, and is always short.
     pub fn refused(self) -> Self {
         Self { driver: None, initial: 0, wanted: 0, is_gang: false, ..self }
@@ -181,11 +188,6 @@ impl Workload {
     pub fn refusing_executors(mut self, jobs: impl IntoIterator<Item = JobId>) -> Self {
         jobs.into_iter().for_each(|job| (self.asks[job].initial, self.asks[job].wanted) = (0, 0));
         self
-    }
-
-    #[inline]
-    pub fn size_of(&self, ask: &Ask, part: Part) -> Resources {
-        self.shapes[ask.driver.filter(|_| part == Part::Driver).unwrap_or(ask.executor)].size
     }
 
     /// These jobs take no room, and are always short.

@@ -2,8 +2,9 @@
 
 use rand::RngExt;
 
+use super::Ask;
 use super::nodes::Nodes;
-use super::placer::{Placer, Random};
+use super::placer::{Held, Placer, Random};
 use crate::model::{Id, NodeId, ShapeId};
 
 /// Past so many shapes, it costs less to forget their refusals than to keep them up to date.
@@ -20,7 +21,7 @@ pub struct ResourceManager {
     /// A bit for each node that has changed since those were last told, and whether there is any.
     freed: Vec<u64>,
     has_freed: bool,
-    /// The node whose heartbeat is next.
+    /// The node whose heartbeat is next, or the first if this is past the last.
     next_node: usize,
 }
 
@@ -39,6 +40,51 @@ impl ResourceManager {
         self.freed.fill(0);
         self.has_freed = false;
     }
+
+    /// The next hopeful nodes of one word each take a container if they can, until `most` have. Returns those that
+    /// did, or `None` where no node is hopeful.
+    #[inline(always)]
+    fn offer(
+        &mut self,
+        nodes: &mut Nodes,
+        shape: ShapeId,
+        most: u32,
+    ) -> Option<impl ExactSizeIterator<Item = NodeId> + use<>> {
+        if self.has_freed {
+            self.renew_hopes();
+        }
+        let hopeful = &mut self.hopeful[shape.index() * self.words..][..self.words];
+        let first = first_set(hopeful, self.next_node).or_else(|| first_set(hopeful, 0))?;
+        let word = first / 64;
+        hopeful[word] &= u64::MAX >> (64 * (word + 1)).saturating_sub(nodes.len());
+
+        let asked = hopeful[word] & (u64::MAX << (first % 64));
+        let mut unasked = asked;
+        let mut takers = 0u64;
+        let mut taken = 0;
+        let mut place_if_it_fits = nodes.placing(shape);
+        while unasked != 0 && taken < most {
+            let bit = unasked.trailing_zeros();
+            let fits = place_if_it_fits(NodeId::new(64 * word + bit as usize));
+            takers |= u64::from(fits) << bit;
+            taken += u32::from(fits);
+            unasked &= unasked - 1;
+        }
+
+        let refusers = asked & !unasked & !takers;
+        hopeful[word] &= !refusers;
+        if refusers != 0 && !std::mem::replace(&mut self.is_refused[shape.index()], true) {
+            self.refused.push(shape);
+        }
+        if let Some(last) = takers.checked_ilog2() {
+            self.next_node = 64 * word + last as usize + 1;
+        }
+        Some((0..taken).map(move |_| {
+            let bit = takers.trailing_zeros();
+            takers &= takers - 1;
+            NodeId::new(64 * word + bit as usize)
+        }))
+    }
 }
 
 impl Placer for ResourceManager {
@@ -53,38 +99,38 @@ impl Placer for ResourceManager {
         self.hopeful.resize(self.words * nodes.sizes.len(), u64::MAX);
     }
 
+    #[inline]
     fn idle(&mut self, nodes: &Nodes, random: &mut Random) {
         self.next_node = random.random_range(0..nodes.len().max(1) as u32) as usize;
     }
 
+    #[inline]
     fn changed(&mut self, node: NodeId) {
         self.freed[node.index() / 64] |= 1 << (node.index() % 64);
         self.has_freed = true;
     }
 
-    #[inline]
     fn place(&mut self, nodes: &mut Nodes, shape: ShapeId, _: &mut Random) -> Option<NodeId> {
-        if self.has_freed {
-            self.renew_hopes();
-        }
-        let hopeful = &mut self.hopeful[shape.index() * self.words..][..self.words];
         // Each pass places the container or clears a bit.
         loop {
-            let node = first_set(hopeful, self.next_node).or_else(|| first_set(hopeful, 0))?;
-            if nodes.all.get(node).is_some_and(|node| nodes.fits(shape, node)) {
-                nodes.place(shape, NodeId::new(node));
-                self.next_node = if node + 1 == nodes.len() { 0 } else { node + 1 };
-                return Some(NodeId::new(node));
+            if let Some(node) = self.offer(nodes, shape, 1)?.next() {
+                return Some(node);
             }
-            // Bits past the last node go all at once.
-            hopeful[node / 64] &= if node < nodes.len() { !(1 << (node % 64)) } else { (1 << (node % 64)) - 1 };
-            if !std::mem::replace(&mut self.is_refused[shape.index()], true) {
-                self.refused.push(shape);
-            }
+        }
+    }
+
+    fn serve(&mut self, nodes: &mut Nodes, ask: &Ask, count: u32, held: &mut Vec<Held>, _: &mut Random) {
+        let mut lacking = count;
+        while lacking > 0
+            && let Some(takers) = self.offer(nodes, ask.executor, lacking)
+        {
+            lacking -= takers.len() as u32;
+            held.extend(takers.map(|node| Held { node, is_container: true }));
         }
     }
 }
 
+#[inline]
 fn first_set(bits: &[u64], from: usize) -> Option<usize> {
     let mut index = from / 64;
     let mut word = bits.get(index)? & (u64::MAX << (from % 64));

@@ -44,7 +44,7 @@ impl Cap {
     }
 
     /// Otherwise a container counts from when it is asked for.
-    pub fn counts_once_placed(self) -> bool {
+    fn counts_once_placed(self) -> bool {
         matches!(self, Self::Maximum(_) | Self::User(..))
     }
 
@@ -120,6 +120,24 @@ pub struct Tenant {
     pub queue: QueueId,
     /// On YARN its user's first, and the cluster's last.
     pub caps: Vec<CapId>,
+    /// Those of them that a driver meets when it is admitted, that any container meets when it is placed, and that an
+    /// executor meets at either time.
+    pub at_admission: Vec<(CapId, Cap)>,
+    pub at_placement: Vec<(CapId, Cap)>,
+    pub of_executors: Vec<(CapId, Cap)>,
+}
+
+impl Tenant {
+    fn new(queue: QueueId, caps: &[(CapId, Cap)]) -> Self {
+        let those = |counts: fn(Cap) -> bool| caps.iter().copied().filter(|&(_, cap)| counts(cap)).collect();
+        Self {
+            queue,
+            caps: caps.iter().map(|&(id, _)| id).collect(),
+            at_admission: those(|cap| !cap.counts_once_placed()),
+            at_placement: those(Cap::counts_once_placed),
+            of_executors: those(|cap| !cap.is_of_masters()),
+        }
+    }
 }
 
 #[derive(Debug, Default)]
@@ -147,7 +165,8 @@ impl Caps {
             let user = if queues.are_stated && !cluster.yarn.fair { user } else { None };
             *known_tenants.entry((queue, user, quotas)).or_insert_with_key(|(.., quotas)| {
                 let own = caps_of(cluster, queue, TenantId::new(caps.tenants.len()), quotas);
-                caps.tenants.push(Tenant { queue, caps: own.into_iter().map(&mut id).collect() })
+                let own: Vec<(CapId, Cap)> = own.into_iter().map(|cap| (id(cap), cap)).collect();
+                caps.tenants.push(Tenant::new(queue, &own))
             })
         };
         caps.of_jobs = jobs.map(|job| tenant_of(job.queue_name(), job.user.as_ref(), job.quotas_on(cluster)));

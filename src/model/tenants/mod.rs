@@ -10,7 +10,7 @@ mod quotas;
 mod shares;
 mod write;
 
-pub use caps::{Cap, CapId, Caps, PerCap, TenantId};
+pub use caps::{Cap, CapId, Caps, PerCap, Tenant, TenantId};
 pub use knobs::Knob;
 pub use queues::{CAPACITY_PREFIX, PerQueue, Portion, Queue, QueueId, QueueOrder, Queues};
 pub use quotas::{LimitRange, Quota, QuotaId, QuotaKind, RangeKind};

@@ -2,9 +2,9 @@
 
 mod turns;
 
-use super::{Ask, Part, Workload};
+use super::{Ask, Part};
 use crate::model::{
-    Cap, CapId, Caps, Cluster, PerCap, PerQueue, QueueId, Queues, QuotaKind, Resources, Shares, TenantId,
+    Cap, CapId, Caps, Cluster, PerCap, PerQueue, QueueId, Queues, QuotaKind, Resources, Shares, Tenant, TenantId,
 };
 
 /// How many of the containers that were asked for may start.
@@ -17,15 +17,18 @@ pub struct Allowance {
 
 pub struct Admission<'a> {
     cluster: &'a Cluster,
-    workload: &'a Workload,
     caps: &'a Caps,
-    /// What `shares` and `most` were worked out for.
+    /// Whether the scenario states them.
+    has_queues: bool,
+    /// What `shares`, `most` and `least` were worked out for.
     usable: Resources,
     shares: Shares,
     most: PerCap<Resources>,
+    least: PerCap<Resources>,
     used: PerCap<Resources>,
     /// Room that YARN keeps for jobs that are short, until some is freed.
     reserved: PerCap<Resources>,
+    has_reservations: bool,
     /// What each queue could have had when it was last served, which bounds its application masters.
     /// `None` once room has been freed since.
     last_seen: PerQueue<Option<Resources>>,
@@ -34,17 +37,19 @@ pub struct Admission<'a> {
 }
 
 impl<'a> Admission<'a> {
-    pub fn new(cluster: &'a Cluster, workload: &'a Workload) -> Self {
-        let (caps, nothing) = (&*workload.caps, workload.caps.all.map(|_| Resources::NONE));
+    pub fn new(cluster: &'a Cluster, caps: &'a Caps) -> Self {
+        let nothing = caps.all.map(|_| Resources::NONE);
         Self {
             cluster,
-            workload,
             caps,
+            has_queues: cluster.tenants.queues.are_stated,
             usable: Resources::UNLIMITED,
             shares: Shares::default(),
             most: nothing.clone(),
+            least: nothing.clone(),
             used: nothing.clone(),
             reserved: nothing,
+            has_reservations: false,
             last_seen: cluster.tenants.queues.all.map(|_| None),
             newcomers: Vec::new(),
         }
@@ -60,42 +65,60 @@ impl<'a> Admission<'a> {
         if std::mem::replace(&mut self.usable, usable) != usable {
             self.shares = self.cluster.shares(usable);
             self.most = self.caps.all.map(|cap| cap.most(self.cluster, &self.shares));
+            self.least = self.caps.all.map(|cap| cap.least(self.cluster, &self.shares));
         }
         self.last_seen.iter_mut().zip(&self.shares).for_each(|(seen, share)| *seen = Some(share.maximum));
     }
 
+    #[inline]
     pub fn room_was_freed(&mut self) {
-        self.reserved.fill(Resources::NONE);
-        self.last_seen.fill(None);
-        self.newcomers.clear();
+        if std::mem::take(&mut self.has_reservations) {
+            self.reserved.fill(Resources::NONE);
+        }
+        if self.has_queues {
+            self.last_seen.fill(None);
+            self.newcomers.clear();
+        }
     }
 
-    /// Each of its caps that `counts` picks, with what one of its containers adds.
-    fn charges(
-        &self,
-        ask: &Ask,
-        part: Part,
-        counts: fn(Cap) -> bool,
-    ) -> impl Iterator<Item = (CapId, Cap, Resources)> + use<'a> {
-        let (caps, size, limits) = (self.caps, self.workload.size_of(ask, part), ask.limits[part as usize]);
-        let own = caps.tenants[ask.tenant].caps.iter().map(|&id| (id, caps.all[id]));
-        let master = ask.master;
-        let charge = move |cap: Cap| if cap.is_of_masters() { master } else { cap.charge(size, limits) };
-        own.filter(move |&(_, cap)| counts(cap)).map(move |(id, cap)| (id, cap, charge(cap)))
+    #[inline]
+    fn tenant(&self, ask: &Ask) -> &'a Tenant {
+        &self.caps.tenants[ask.tenant]
+    }
+
+    /// The caps that `allowance`, `charge` and `refund` go by. A driver meets the others when it is admitted.
+    #[inline]
+    fn caps_at_start(&self, ask: &Ask, part: Part) -> &'a [(CapId, Cap)] {
+        let tenant = self.tenant(ask);
+        if part == Part::Driver { &tenant.at_placement } else { &tenant.of_executors }
+    }
+
+    /// What one of its containers adds to the cap.
+    #[inline]
+    fn charge_to(&self, cap: Cap, ask: &Ask, part: Part) -> Resources {
+        if cap.is_of_masters() { ask.master } else { cap.charge(ask.size_of(part), ask.limits[part as usize]) }
     }
 
     /// Lets a driver ask for a node, or returns what stops it.
     pub fn admit_driver(&mut self, ask: &Ask) -> Result<(), CapId> {
-        let charges = || self.charges(ask, Part::Driver, |cap| !cap.counts_once_placed());
-        let is_first = |(id, cap, _): (CapId, Cap, _)| matches!(cap, Cap::Masters(_)) && self.used[id].pods == 0;
-        let is_over =
-            |&(id, _, charge): &(CapId, Cap, Resources)| !(self.used[id] + charge).fits_in(self.limit_now(id));
-        // The Capacity Scheduler always admits a queue's first.
-        if let Some((id, ..)) = charges().find(is_over).filter(|_| self.cluster.yarn.fair || !charges().any(is_first)) {
-            return Err(id);
+        let caps = &self.tenant(ask).at_admission;
+        let is_over = |&&(id, cap): &&(CapId, Cap)| {
+            let with_it = self.used[id] + self.charge_to(cap, ask, Part::Driver);
+            let is_surely_within = !self.cluster.yarn.fair && with_it.fits_in(self.least[id]);
+            !is_surely_within && !with_it.fits_in(self.limit_now(id))
+        };
+        if let Some(&(id, _)) = caps.iter().find(is_over) {
+            // The Capacity Scheduler always admits a queue's first.
+            let is_first = |&(id, cap): &(CapId, Cap)| matches!(cap, Cap::Masters(_)) && self.used[id].pods == 0;
+            if self.cluster.yarn.fair || !caps.iter().any(is_first) {
+                return Err(id);
+            }
         }
-        charges().for_each(|(id, _, charge)| self.used[id] += charge);
-        if self.cluster.tenants.queues.are_stated && !self.newcomers.contains(&ask.tenant) {
+        for &(id, cap) in caps {
+            let charge = self.charge_to(cap, ask, Part::Driver);
+            self.used[id] += charge;
+        }
+        if self.has_queues && !self.newcomers.contains(&ask.tenant) {
             self.newcomers.push(ask.tenant);
         }
         Ok(())
@@ -104,16 +127,19 @@ impl<'a> Admission<'a> {
     /// The ResourceQuota for which the API server would refuse to make its driver's pod now.
     pub fn refuses_driver(&self, ask: &Ask) -> Option<CapId> {
         let quotas = &self.cluster.tenants.quotas;
-        let refuses = |&(id, cap, charge): &(CapId, Cap, Resources)| {
+        let refuses = |&&(id, cap): &&(CapId, Cap)| {
             cap.quota().is_some_and(|quota| quotas[quota].kind == QuotaKind::ResourceQuota)
-                && !(self.used[id] + charge).fits_in(self.most[id])
+                && !(self.used[id] + self.charge_to(cap, ask, Part::Driver)).fits_in(self.most[id])
         };
-        self.charges(ask, Part::Driver, |cap| cap.quota().is_some()).find(refuses).map(|(id, ..)| id)
+        self.tenant(ask).at_admission.iter().find(refuses).map(|&(id, _)| id)
     }
 
+    #[inline]
     pub fn dismiss_driver(&mut self, ask: &Ask) {
-        self.charges(ask, Part::Driver, |cap| !cap.counts_once_placed())
-            .for_each(|(id, _, charge)| self.used[id] -= charge);
+        for &(id, cap) in &self.tenant(ask).at_admission {
+            let charge = self.charge_to(cap, ask, Part::Driver);
+            self.used[id] -= charge;
+        }
     }
 
     fn limit_now(&self, id: CapId) -> Resources {
@@ -139,8 +165,9 @@ impl<'a> Admission<'a> {
         }
     }
 
+    #[inline]
     fn held(&self, id: CapId) -> Resources {
-        self.used[id] + self.reserved[id]
+        if self.has_reservations { self.used[id] + self.reserved[id] } else { self.used[id] }
     }
 
     /// What the queue holds and the room that its ancestors have, up to its maximum.
@@ -151,10 +178,13 @@ impl<'a> Admission<'a> {
     }
 
     /// For executors, or a driver that was admitted.
+    #[inline]
     pub fn allowance(&self, ask: &Ask, part: Part, wanted: u32) -> Allowance {
         let mut allowance = Allowance { count: wanted, cap: None };
-        for (id, cap, charge) in self.charges(ask, part, part.counts_when_started()) {
-            let (held, most) = (self.held(id), self.most[id]);
+        for &(id, cap) in self.caps_at_start(ask, part) {
+            let charge = self.charge_to(cap, ask, part);
+            let held = self.held(id);
+            let most = self.most[id];
             if (held + charge * wanted).fits_in(most) {
                 continue;
             }
@@ -169,30 +199,35 @@ impl<'a> Admission<'a> {
         allowance
     }
 
+    #[inline]
     pub fn charge(&mut self, ask: &Ask, part: Part, count: u32) {
-        self.charges(ask, part, part.counts_when_started()).for_each(|(id, _, charge)| self.used[id] += charge * count);
-        if self.cluster.tenants.queues.are_stated {
-            let queue = self.caps.tenants[ask.tenant].queue;
+        for &(id, cap) in self.caps_at_start(ask, part) {
+            let charge = self.charge_to(cap, ask, part);
+            self.used[id] += charge * count;
+        }
+        if self.has_queues {
+            let queue = self.tenant(ask).queue;
             self.last_seen[queue] = Some(self.could_have(queue));
-            self.newcomers.retain(|&tenant| part == Part::Driver || tenant != ask.tenant);
+            if part == Part::Executor {
+                self.newcomers.retain(|&tenant| tenant != ask.tenant);
+            }
         }
     }
 
+    #[inline]
     pub fn refund(&mut self, ask: &Ask, part: Part, count: u32) {
-        self.charges(ask, part, part.counts_when_started()).for_each(|(id, _, charge)| self.used[id] -= charge * count);
+        for &(id, cap) in self.caps_at_start(ask, part) {
+            let charge = self.charge_to(cap, ask, part);
+            self.used[id] -= charge * count;
+        }
     }
 
     /// A job whose executor fits no node reserves one node after another, for as long as its caps allow.
     pub fn reserve(&mut self, ask: &Ask, nodes: u32) {
         let count = self.allowance(ask, Part::Executor, nodes).count;
-        self.charges(ask, Part::Executor, Cap::counts_once_placed)
-            .for_each(|(id, _, charge)| self.reserved[id] += charge * count);
-    }
-}
-
-impl Part {
-    /// The caps that `allowance`, `charge` and `refund` go by. A driver meets the others when it is admitted.
-    fn counts_when_started(self) -> fn(Cap) -> bool {
-        if self == Self::Driver { Cap::counts_once_placed } else { |cap| !cap.is_of_masters() }
+        for &(id, _) in &self.tenant(ask).at_placement {
+            self.reserved[id] += ask.size_of(Part::Executor) * count;
+        }
+        self.has_reservations = true;
     }
 }

@@ -1,7 +1,7 @@
 //! Whose turn it is among queues and their jobs, and who holds more than is theirs.
 
 use super::Admission;
-use crate::model::{Cap, Caps, QueueId, QueueOrder, Resources};
+use crate::model::{Cap, CapId, Caps, QueueId, QueueOrder, Resources};
 use crate::scheduler::{Ask, Part};
 
 /// A turn is for this part of a queue's guarantee. YARN's is for one container, which would take far longer to play.
@@ -11,7 +11,7 @@ const LEAST_PREEMPTED: f64 = 1.1;
 
 impl Admission<'_> {
     fn queue_of(&self, ask: &Ask) -> QueueId {
-        self.caps.tenants[ask.tenant].queue
+        self.tenant(ask).queue
     }
 
     pub(super) fn shares_cores(&self, queue: QueueId) -> bool {
@@ -44,6 +44,7 @@ impl Admission<'_> {
     }
 
     /// Within its queue a lower rank is served first, and of equal ones the oldest. The application has so much.
+    #[inline]
     pub fn rank(&self, ask: &Ask, has: impl FnOnce() -> Resources) -> u32 {
         let id = self.queue_of(ask);
         let (queue, scaled) = (&self.cluster.tenants.queues.all[id], |part: f64| (part * 1e9) as u32);
@@ -63,13 +64,14 @@ impl Admission<'_> {
     /// Executors that it may start in one turn.
     pub fn turn_length(&self, ask: &Ask) -> u32 {
         let guarantee = self.cluster.yarn.as_limit(self.shares[self.queue_of(ask)].guarantee);
-        (self.workload.size_of(ask, Part::Executor).copies_in(guarantee) / TURNS_IN_A_GUARANTEE).max(1)
+        (ask.size_of(Part::Executor).copies_in(guarantee) / TURNS_IN_A_GUARANTEE).max(1)
     }
 
     /// Of so many containers that it lacks, those that its queue is guaranteed beside what is `claimed` already.
     pub fn owed(&self, ask: &Ask, part: Part, lacking: u32, claimed: Resources) -> Resources {
-        let (queue, size) = (self.queue_of(ask), self.workload.size_of(ask, part));
-        let copies = |(id, cap, _)| match cap {
+        let queue = self.queue_of(ask);
+        let size = ask.size_of(part);
+        let copies = |&(id, cap): &(CapId, Cap)| match cap {
             Cap::Maximum(own) if own == queue => {
                 let guarantee = self.cluster.yarn.as_limit(self.shares[queue].guarantee);
                 size.copies_in(guarantee.saturating_sub(self.used[id] + claimed))
@@ -77,7 +79,7 @@ impl Admission<'_> {
             Cap::User(..) => size.copies_in(self.most[id].saturating_sub(self.used[id])),
             _ => lacking,
         };
-        size * self.charges(ask, part, Cap::counts_once_placed).map(copies).fold(lacking, u32::min)
+        size * self.tenant(ask).at_placement.iter().map(copies).fold(lacking, u32::min)
     }
 
     pub fn is_overserved(&self, queue: QueueId) -> bool {
@@ -87,7 +89,7 @@ impl Admission<'_> {
     /// Whether its queue keeps its guarantee without one of its executors.
     pub fn can_spare(&self, ask: &Ask) -> bool {
         let queue = self.queue_of(ask);
-        let left = self.used[Caps::of_queue(queue)].saturating_sub(self.workload.size_of(ask, Part::Executor));
+        let left = self.used[Caps::of_queue(queue)].saturating_sub(ask.size_of(Part::Executor));
         self.fullness_with(queue, left) >= 1.0
     }
 }

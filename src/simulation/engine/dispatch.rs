@@ -50,7 +50,14 @@ impl Engine<'_> {
         self.serve_waiting(Rank::Extra);
     }
 
+    #[inline]
     pub(super) fn serve_waiting(&mut self, rank: Rank) {
+        if self.waiting.is_any_awake() {
+            self.serve_awake(rank);
+        }
+    }
+
+    fn serve_awake(&mut self, rank: Rank) {
         let mut is_first = true;
         while let Some(request) = self.waiting.next(rank, self.state.admission.as_ref()) {
             let app = &self.apps[request.app];
@@ -77,6 +84,7 @@ impl Engine<'_> {
         }
     }
 
+    #[inline]
     fn turn(&self, app: AppId) -> u32 {
         if self.follows_pods {
             return LAST_TURN;
@@ -202,6 +210,7 @@ impl Engine<'_> {
     }
 
     /// Where it is behind a request that was refused, it waits for the same thing.
+    #[inline]
     pub(super) fn must_wait(&mut self, request: Request) -> bool {
         let Some(cap) = self.waiting.ahead_of(request) else { return false };
         self.apps[request.app].held_by = cap;

@@ -58,7 +58,7 @@ impl Engine<'_> {
                 && self.state.admission.as_ref().is_some_and(|admission| admission.can_spare(ask))
             {
                 self.keep_executors(app, kept as u32);
-                freed += self.workload.size_of(ask, Part::Executor);
+                freed += ask.size_of(Part::Executor);
             }
             if self.apps[app].executors.len() < had {
                 self.ask_again(app);

@@ -3,7 +3,7 @@
 //! One tenant's requests for one kind of container wait in one line. When its first is refused, so would all behind it
 //! be. So the line rests until room is freed, and other lines may go past it.
 
-use std::cmp::Reverse;
+use std::cmp::{Ordering, Reverse};
 use std::collections::BinaryHeap;
 
 use super::AppId;
@@ -33,7 +33,7 @@ impl Line {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Request {
     pub rank: Rank,
     /// Where a queue's jobs take turns, this grows with what they have. On Kubernetes it follows the back-off.
@@ -43,6 +43,31 @@ pub struct Request {
     /// The application's own ticket, which tells it from a later one in its place.
     pub submission: u32,
     pub line: Line,
+}
+
+impl Request {
+    /// Its place in the order of service, as one number that compares without a branch. A ticket is of one application.
+    #[inline]
+    fn precedence(self) -> u128 {
+        (self.rank as u128) << 96
+            | u128::from(self.turn) << 64
+            | u128::from(self.ticket) << 32
+            | u128::from(self.line.0)
+    }
+}
+
+impl Ord for Request {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.precedence().cmp(&other.precedence())
+    }
+}
+
+impl PartialOrd for Request {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
 }
 
 /// The cap that a request waits for, or none where it waits for room.
@@ -91,16 +116,26 @@ impl<'a> Waiting<'a> {
         !self.resting.is_empty()
     }
 
+    /// False where `next` is sure to find nothing.
+    #[inline]
+    pub fn is_any_awake(&self) -> bool {
+        !self.firsts.iter().all(Earliest::is_empty)
+    }
+
     /// Whether any other request of this rank, or a better one, may be served.
     pub fn has_others(&self, rank: Rank) -> bool {
         self.firsts.iter().filter_map(Earliest::peek).any(|first| first.0.rank <= rank)
     }
 
     /// Where it cannot be served now, as one ahead of it was refused: why that was.
+    #[inline]
     pub fn ahead_of(&self, request: Request) -> Option<Reason> {
-        let (line, queue) = (&self.lines[request.line.0 as usize], self.queue_of(request.line));
-        let blocks = |&&(ahead, _): &&(Request, Reason)| ahead < request && self.queue_of(ahead.line) == queue;
-        line.refusal.filter(|_| line.is_resting).or_else(|| self.blocks.iter().find(blocks).map(|&(_, why)| why))
+        let line = &self.lines[request.line.0 as usize];
+        if line.is_resting && line.refusal.is_some() {
+            return line.refusal;
+        }
+        let blocks = |ahead: Request| ahead < request && self.queue_of(ahead.line) == self.queue_of(request.line);
+        self.blocks.iter().find(|&&(ahead, _)| blocks(ahead)).map(|&(_, why)| why)
     }
 
     /// Of the line from which a request has just been taken.
@@ -134,7 +169,9 @@ impl<'a> Waiting<'a> {
         let line = &mut self.lines[request.line.0 as usize].all;
         line.pop();
         self.firsts[queue].pop();
-        self.firsts[queue].extend(line.peek());
+        if let Some(&first) = line.peek() {
+            self.firsts[queue].push(first);
+        }
         Some(request)
     }
 
@@ -165,9 +202,12 @@ impl<'a> Waiting<'a> {
 
     pub fn room_was_freed(&mut self) {
         for line in self.resting.drain(..) {
-            let (queue, line) = (self.owners[line.0 as usize / 2].queue, &mut self.lines[line.0 as usize]);
+            let queue = self.owners[line.0 as usize / 2].queue;
+            let line = &mut self.lines[line.0 as usize];
             line.is_resting = false;
-            self.firsts[queue].extend(line.all.peek());
+            if let Some(&first) = line.all.peek() {
+                self.firsts[queue].push(first);
+            }
         }
         self.blocks.clear();
     }

@@ -54,6 +54,7 @@ pub struct Clock<'a> {
     meter: Option<Meter<'a>>,
     // Scratch space.
     ready: Vec<RunId>,
+    submitted: Vec<AppId>,
     apps: Vec<AppId>,
 }
 
@@ -97,6 +98,7 @@ impl<'a> Clock<'a> {
             meter: None,
             fleet: Fleet::new(setup, nodes, time.start..horizon, matches!(draw, Draw::Trial(_)).then_some(seed)),
             ready: Vec::new(),
+            submitted: Vec::new(),
             apps: Vec::new(),
         }
     }
@@ -315,9 +317,12 @@ impl<'a> Clock<'a> {
             // The other half of its seed drew its duration.
             ready.order_by_key(|&run| self.trial.courses[run].seed as u32);
         }
-        let submitted: Vec<AppId> = ready.iter().map(|&run| self.submit(calendar.runs[run].job, Some(run))).collect();
+        for &run in &ready {
+            let app = self.submit(calendar.runs[run].job, Some(run));
+            self.submitted.push(app);
+        }
         self.dispatch();
-        for (run, app) in ready.drain(..).zip(submitted) {
+        for (run, app) in ready.drain(..).zip(self.submitted.drain(..)) {
             self.trial.courses[run].was_held_back = self.engine.app(app).driver == Driver::NotAdmitted;
         }
         self.ready = ready;
