@@ -211,7 +211,7 @@ impl Fractions {
     }
 }
 
-/// `Resources` as the inner loops hold them: unchecked, and below zero on a node that is overfull.
+/// `Resources` as the packer holds them: unchecked, and below zero on a node that is overfull.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Room {
     pub cpu: i64,

@@ -80,11 +80,11 @@ fn with_deadlines(scenario: &Scenario, levers: &[Lever], found: &Found) -> Optio
     jobs.truncate(MOST_JOBS_GIVEN_A_DEADLINE);
     jobs.first()?;
     let eased = scenario.with(jobs.iter().map(|&job| Change::Deadline(job, Deadline::Within(TRIED_DEADLINE))));
-    let better = timetable::best(&eased, levers, Some(found.nodes))?;
+    let nodes = timetable::nodes_of_the_best(&eased, levers, found.nodes)?;
     Some(DeadlineGain {
         jobs: names(scenario, jobs),
         deadline_s: TRIED_DEADLINE.as_seconds(),
-        nodes: better.nodes + scenario.cluster.nodes_beside(scenario.cluster.main_pool()),
+        nodes: nodes + scenario.cluster.nodes_beside(scenario.cluster.main_pool()),
     })
 }
 

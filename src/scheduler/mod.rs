@@ -5,6 +5,7 @@
 
 mod admission;
 mod kubernetes;
+mod lanes;
 mod nodes;
 mod placer;
 mod standalone;
@@ -13,6 +14,7 @@ mod workload;
 mod yarn;
 
 pub use admission::{Admission, Allowance};
+pub use lanes::Lanes;
 pub use nodes::{Node, Nodes};
 pub use placer::{Held, Random, random};
 pub use state::ClusterState;

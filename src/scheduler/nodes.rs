@@ -1,14 +1,15 @@
 //! The room that is free on each node.
 
+use super::Lanes;
 use crate::model::{Cluster, Id, NodeId, PerNode, PerPool, PerShape, PoolId, Room, Shape, ShapeId};
 
 /// Of a node that has left: no container fits in it.
-const GONE: Room = Room { cpu: 0, memory: 0, gpus: 0, pods: -1 };
+const GONE: Lanes = Lanes::new(0, 0, 0, -1);
 
 #[derive(Clone, Copy)]
 pub struct Node {
     /// Its CPU is below 0 where a scheduler that ignores cores has oversubscribed them.
-    pub free: Room,
+    pub free: Lanes,
     pub pool: PoolId,
 }
 
@@ -22,22 +23,21 @@ pub struct Nodes {
     pub all: PerNode<Node>,
     /// Places in `all` that nodes have left.
     vacant: Vec<NodeId>,
-    pub empty: PerPool<Room>,
-    pub sizes: PerShape<Room>,
+    pub empty: PerPool<Lanes>,
+    pub sizes: PerShape<Lanes>,
     /// By shape and pool: what a node must have free, which is more than any has where the shape may not run.
-    needs: Vec<Room>,
+    needs: Vec<Lanes>,
 }
 
 impl Nodes {
     /// With no node yet.
     pub fn new(cluster: &Cluster, shapes: &PerShape<Shape>) -> Self {
-        let sizes = shapes.map(|shape| Room::from(shape.size));
+        let sizes = shapes.map(|shape| Lanes::from(shape.size));
         let needs = shapes.iter().zip(&sizes).flat_map(|(shape, &size)| {
-            cluster.pools.ids().map(move |pool| Room {
-                cpu: if cluster.counts_cores() { size.cpu } else { i64::MIN },
-                memory: if shape.pools.contains(pool) { size.memory } else { i64::MAX },
-                ..size
-            })
+            let Room { memory, gpus, pods, .. } = size.room();
+            let cpu = if cluster.counts_cores() { size.cpu() } else { i32::MIN };
+            let memory_in = move |pool| if shape.pools.contains(pool) { memory as i32 } else { i32::MAX };
+            cluster.pools.ids().map(move |pool| Lanes::new(cpu, memory_in(pool), gpus, pods))
         });
         let (needs, empty) = (needs.collect(), cluster.pools.map(|pool| pool.usable.into()));
         Self { all: PerNode::default(), vacant: Vec::new(), empty, sizes, needs }
@@ -65,7 +65,7 @@ impl Nodes {
     }
 
     /// By pool.
-    pub fn needs_of(&self, shape: ShapeId) -> &[Room] {
+    pub fn needs_of(&self, shape: ShapeId) -> &[Lanes] {
         &self.needs[shape.index() * self.empty.len()..][..self.empty.len()]
     }
 
@@ -79,8 +79,7 @@ impl Nodes {
         self.fits(shape, &Node { free: self.empty[pool], pool })
     }
 
-    /// Places one container of the shape on each node that it is given and fits, and says whether it did. It takes no
-    /// branch on that, which is too hard to predict.
+    /// Places one container of the shape on each node that it is given and fits, and says whether it did.
     #[inline]
     pub fn placing(&mut self, shape: ShapeId) -> impl FnMut(NodeId) -> bool {
         let size = self.sizes[shape];
@@ -89,7 +88,7 @@ impl Nodes {
         move |node| {
             let Node { free, pool } = &mut all[node.index()];
             let fits = free.takes(needs[pool.index()]);
-            *free = free.less(size, fits.into());
+            *free = free.less_if(fits, size);
             fits
         }
     }
@@ -98,6 +97,6 @@ impl Nodes {
     pub fn place(&mut self, shape: ShapeId, node: NodeId) {
         debug_assert!(self.fits(shape, &self.all[node]));
         let free = &mut self.all[node].free;
-        *free = free.less(self.sizes[shape], 1);
+        *free = free.less(self.sizes[shape]);
     }
 }

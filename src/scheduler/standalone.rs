@@ -24,7 +24,8 @@ impl Master {
         self.usable.clear();
         let workers = nodes.all.iter().zip(&self.ids).zip(0..).filter(|((node, _), _)| nodes.fits(shape, node));
         self.usable.extend(
-            workers.map(|((node, &id), index)| u64::from(!(node.free.cpu as u32)) << 32 | u64::from(id) << 16 | index),
+            workers
+                .map(|((node, &id), index)| u64::from(!(node.free.cpu() as u32)) << 32 | u64::from(id) << 16 | index),
         );
     }
 }
@@ -60,15 +61,15 @@ impl Placer for Master {
         }
         self.usable.sort_unstable();
 
-        let core = nodes.sizes[ask.executor].cpu;
+        let core = nodes.sizes[ask.executor].only_cpu();
         let (mut met, mut first_pass) = (0, true);
         // Each pass gives something to every worker that it keeps.
         while met < wanted && !self.usable.is_empty() {
             self.usable.retain(|&key| {
                 let (node, mut has_executor) = (worker(key), !first_pass);
                 while met < wanted {
-                    if ask.grows && has_executor && nodes.all[node].free.cpu >= core {
-                        nodes.all[node].free.cpu -= core;
+                    if ask.grows && has_executor && nodes.all[node].free.takes(core) {
+                        nodes.all[node].free = nodes.all[node].free.less(core);
                         held.push(Held { node, is_container: false });
                     } else if nodes.fits(ask.executor, &nodes.all[node]) {
                         nodes.place(ask.executor, node);

@@ -86,7 +86,7 @@ impl<'a> ClusterState<'a> {
         let size = self.nodes.sizes[shape];
         let mut lacking = count;
         for node in self.nodes.all.iter().filter(|node| self.nodes.fits(shape, node)) {
-            let copies = if self.cluster.counts_cores() { node.free.copies_of(size) } else { lacking };
+            let copies = if self.cluster.counts_cores() { node.free.room().copies_of(size.room()) } else { lacking };
             lacking = lacking.saturating_sub(copies);
             if lacking == 0 {
                 break;
@@ -154,11 +154,7 @@ impl<'a> ClusterState<'a> {
         with_placer!(&mut self.placer, |placer| {
             for Held { node, is_container } in held {
                 let free = &mut self.nodes.all[node].free;
-                if is_container {
-                    *free = free.plus(size)
-                } else {
-                    free.cpu += size.cpu
-                }
+                *free = free.plus(if is_container { size } else { size.only_cpu() });
                 placer.changed(node);
             }
         });

@@ -1,10 +1,11 @@
 //! What one trial shows: who failed, and who came close to it.
 
+use super::close_calls::{CloseCalls, closeness};
 use super::groups::Groups;
 use super::outcome::Limits;
 use crate::judge::Standard;
 use crate::model::{Millis, RunId, SlotId};
-use crate::simulation::over_time::{Course, Trial};
+use crate::simulation::over_time::Trial;
 
 /// One run or stream that fails in one trial. A deadlock has neither a slot nor a run.
 #[derive(Clone, Copy)]
@@ -25,27 +26,6 @@ pub struct Findings {
     pub hints_at_a_backlog: bool,
 }
 
-#[derive(Default)]
-pub struct CloseCalls {
-    /// When the runs were due that came close to failing.
-    pub runs: Vec<Millis>,
-    /// A stream was short, or drivers deadlocked. Either can build up over any time.
-    pub is_anywhere: bool,
-}
-
-impl CloseCalls {
-    pub fn is_empty(&self) -> bool {
-        self.runs.is_empty() && !self.is_anywhere
-    }
-}
-
-/// Whether a run lost half of its slack, or had next to none.
-fn is_close(course: &Course, latest_end: Millis) -> bool {
-    let slack = latest_end.saturating_sub(course.unhindered.end);
-    let lost = course.finished.saturating_sub(course.unhindered.end);
-    lost * 2 >= slack || slack * 10 < course.duration()
-}
-
 pub fn findings(limits: &Limits<'_>, standard: Standard, trial: &Trial) -> Findings {
     let setup = limits.setup;
     let mut found = Findings::default();
@@ -55,9 +35,9 @@ pub fn findings(limits: &Limits<'_>, standard: Standard, trial: &Trial) -> Findi
             if course.done() == Millis::NEVER { Millis::NEVER } else { course.finished.saturating_sub(latest_end) };
         if by > Millis::ZERO {
             found.misses.push(Miss { slot: Some(slot), run: Some(id), at: run.due, by });
-        }
-        if by > Millis::ZERO || latest_end != Millis::NEVER && is_close(course, latest_end) {
-            found.close_calls.runs.push(run.due);
+            found.close_calls.note(id, 1.0);
+        } else if latest_end != Millis::NEVER {
+            found.close_calls.note(id, closeness(course, latest_end));
         }
     }
     for &(stream, slot) in &setup.calendar.streams {

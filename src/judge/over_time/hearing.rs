@@ -5,7 +5,8 @@
 //!
 //! 1. The *trouble spots*, at which earlier candidates failed, are played first, in the trials that failed there.
 //! 2. Some whole trials are played.
-//! 3. More trials are played only where some run came close to failing in those.
+//! 3. More trials are played only where some run came close to failing. The more there have been, the closer it must
+//!    have come.
 //! 4. The remaining trials are played only where some run has failed.
 //!
 //! A trace is one long stretch, and is judged in groups, so it has only the second step, which a `Lookout` may cut short.
@@ -15,21 +16,21 @@ use std::ops::{ControlFlow, Range};
 
 use rayon::prelude::*;
 
-use super::findings::{CloseCalls, Findings, findings};
+use super::close_calls::{CloseCalls, scopes_around};
+use super::findings::{Findings, Miss, findings};
 use super::groups::Groups;
 use super::lookout::Lookout;
+use super::memory::{Fault, Memory, TroubleSpot};
 use super::outcome::Limits;
 use super::trials::is_dear;
 use super::{trial_count, trial_work};
 use crate::judge::{Depth, Standard, Trouble};
-use crate::model::{Group, JobId, Millis, Resource, RunId, SlotId, joined};
+use crate::model::{Millis, Resource, RunId, SlotId};
 use crate::simulation::over_time::{Experiment, Scope, Setup};
-use crate::sorting::StableSort;
 
 /// Trials are played this many at a time at first, and then in rounds that double up to `LARGEST_ROUND`.
 const FIRST_ROUND: usize = 4;
 const LARGEST_ROUND: usize = 32;
-const MOST_TROUBLE_SPOTS: usize = 4;
 /// Where all the whole trials take no more work than this, a confirmation plays them, as `check` does.
 const CHEAP_WORK: u64 = 2_000_000;
 /// A probe plays the moments that came close in so many trials as this much work would pay for whole.
@@ -41,48 +42,6 @@ const GROUP_DOUBT: f64 = 0.005;
 /// A shortfall is measured on this many trials. Each failure counts for its overrun, and for this much more.
 const SHORTFALL_TRIALS: usize = 4;
 const COST_OF_A_FAILURE: Millis = Millis(10 * Millis::MINUTE.0);
-
-/// Where earlier candidates failed.
-#[derive(Clone, Debug, Default)]
-pub struct Memory {
-    /// The latest first.
-    trouble_spots: Vec<Range<Millis>>,
-    /// The trials that failed last come first.
-    order: Vec<u32>,
-}
-
-impl Memory {
-    fn order(&mut self, trials: u32) -> Vec<u32> {
-        if self.order.len() != trials as usize {
-            self.order = (0..trials).collect();
-        }
-        self.order.clone()
-    }
-
-    fn learn(&mut self, fault: &Fault) {
-        self.order.order_by_key(|trial| !fault.trials.contains(trial));
-        if let Some(at) = fault.at {
-            self.trouble_spots.retain(|spot| !spot.contains(&at));
-            self.trouble_spots.insert(0, at..at + Millis(1));
-            self.trouble_spots.truncate(MOST_TROUBLE_SPOTS);
-        }
-    }
-}
-
-/// Why a scenario does not pass.
-#[derive(Default)]
-struct Fault {
-    job: Option<JobId>,
-    /// When a run was due that failed, and the trials in which its slot did.
-    at: Option<Millis>,
-    trials: Vec<u32>,
-}
-
-impl Fault {
-    fn of_group(group: &Group) -> Self {
-        Self { job: if let Group::Job(job) = *group { Some(job) } else { None }, ..Self::default() }
-    }
-}
 
 /// How many of the trials are played whole, how many at the moments that came close, and how many at those that failed.
 struct Extent {
@@ -116,6 +75,12 @@ impl Extent {
             Depth::Confirm => Self { whole: part(8, 8), close: all, failed: all },
         }
     }
+
+    /// How close a run must have come in so many trials to be played in more. With 25 whole trials, that is half way
+    /// after those, three quarters after 50 and seven eighths after 100.
+    fn least_closeness(&self, trials: usize) -> f64 {
+        1.0 - (self.whole as f64 / 2.0).max(FIRST_ROUND as f64) / trials as f64
+    }
 }
 
 /// The failures of one candidate, as they are found.
@@ -126,7 +91,10 @@ struct Hearing<'a> {
     order: &'a [u32],
     /// A run may be played twice in one trial, and fails only once.
     counted: HashSet<(u32, Option<SlotId>, Option<RunId>)>,
-    failures: BTreeMap<Option<SlotId>, Vec<(u32, Millis)>>,
+    failures: BTreeMap<Option<SlotId>, Vec<(u32, Miss)>>,
+    close_calls: CloseCalls,
+    /// Runs that have been played in all the trials that they will be.
+    settled: Vec<RunId>,
     groups: Groups,
     hints_at_a_backlog: bool,
 }
@@ -148,25 +116,38 @@ impl Hearing<'_> {
         let job = |slot: Option<SlotId>| slot.map(|slot| setup.calendar.slots[slot].job);
         let too_often = self.failures.iter().filter(|&(&slot, failures)| failures.len() > self.allowed_failures(slot));
         let (&slot, failures) = too_often.min_by_key(|&(&slot, failures)| {
-            (std::cmp::Reverse(failures.len()), failures[0].1, job(slot).map(|job| setup.demands[job].seed))
+            (std::cmp::Reverse(failures.len()), failures[0].1.at, job(slot).map(|job| setup.demands[job].seed))
         })?;
-        Some(Fault {
-            job: job(slot),
-            at: Some(failures[0].1),
-            trials: failures.iter().map(|&(trial, _)| trial).collect(),
-        })
+        let (_, first) = failures[0];
+        let trials = failures.iter().map(|&(trial, _)| trial).collect();
+        let spot = TroubleSpot { at: first.at, job: first.run.and(job(slot)), trials };
+        Some(Fault { job: job(slot), spot: Some(spot) })
     }
 
-    /// The moments at which slots failed in so many trials, but for slots that are out of doubt.
-    fn moments_in_doubt(&self, trials: usize) -> CloseCalls {
-        let is_in_doubt = |slot: Option<SlotId>, failures: usize| {
+    /// The failures in so many trials, but for those of slots that are out of doubt.
+    fn misses_in_doubt(&self, trials: usize) -> impl Iterator<Item = Miss> {
+        let is_in_doubt = move |slot: Option<SlotId>, failures: usize| {
             (failures + 1) * SAFETY_FACTOR * self.order.len() > self.allowed_failures(slot) * trials
         };
-        let in_doubt = self.failures.iter().filter(|&(&slot, failures)| is_in_doubt(slot, failures.len()));
-        CloseCalls {
-            runs: in_doubt.flat_map(|(_, failures)| failures).map(|&(_, at)| at).collect(),
-            is_anywhere: false,
+        let in_doubt = self.failures.iter().filter(move |&(&slot, failures)| is_in_doubt(slot, failures.len()));
+        in_doubt.flat_map(|(_, failures)| failures).map(|&(_, miss)| miss)
+    }
+
+    /// What to play next, after so many trials.
+    fn scopes_in_question(&self, experiment: &Experiment<'_>, extent: &Extent, trials: usize) -> Vec<Scope> {
+        let follows_close_calls = trials < extent.close;
+        let failed: Option<Vec<RunId>> = self.misses_in_doubt(trials).map(|miss| miss.run).collect();
+        let mut runs = match failed {
+            Some(runs) if !(follows_close_calls && self.close_calls.is_anywhere) => runs,
+            _ => return experiment.scopes(),
+        };
+        if follows_close_calls {
+            runs.extend(self.close_calls.runs(extent.least_closeness(trials)));
         }
+        runs.retain(|run| !self.settled.contains(run));
+        runs.sort_unstable();
+        runs.dedup();
+        scopes_around(experiment, &runs)
     }
 
     fn play_one(&self, experiment: &Experiment<'_>, trial: u32, scope: &Scope) -> Result<Findings, Fault> {
@@ -181,37 +162,46 @@ impl Hearing<'_> {
         }
     }
 
-    /// Rounds grow in a fixed way, so that where it stops does not depend on the number of threads.
-    fn play(
-        &mut self,
-        experiment: &Experiment<'_>,
-        trials: Range<usize>,
-        scopes: &[Scope],
-    ) -> Result<CloseCalls, Fault> {
-        let mut close_calls = CloseCalls::default();
-        let mut next = trials.start;
-        while next < trials.end && !scopes.is_empty() {
-            let round = next..trials.end.min(next + next.clamp(FIRST_ROUND, LARGEST_ROUND));
-            next = round.end;
-            let in_trial = |&trial: &u32| -> Vec<_> {
-                scopes.iter().map(|scope| (trial, self.play_one(experiment, trial, scope))).collect()
-            };
-            let played: Vec<_> = self.order[round].par_iter().flat_map_iter(in_trial).collect();
-            for (trial, found) in played {
-                let found = found?;
-                for miss in found.misses.into_iter().filter(|miss| self.counted.insert((trial, miss.slot, miss.run))) {
-                    self.failures.entry(miss.slot).or_default().push((trial, miss.at));
-                }
-                close_calls.runs.extend(found.close_calls.runs);
-                close_calls.is_anywhere |= found.close_calls.is_anywhere;
-                self.groups.add(&found.groups);
-                self.hints_at_a_backlog |= found.hints_at_a_backlog;
+    /// Plays these trials side by side.
+    fn play_round(&mut self, experiment: &Experiment<'_>, trials: &[u32], scopes: &[Scope]) -> Result<(), Fault> {
+        let plays = trials.par_iter().flat_map_iter(|&trial| scopes.iter().map(move |scope| (trial, scope)));
+        let played: Vec<_> = plays.map(|(trial, scope)| (trial, self.play_one(experiment, trial, scope))).collect();
+        for (trial, found) in played {
+            let found = found?;
+            for miss in found.misses.into_iter().filter(|miss| self.counted.insert((trial, miss.slot, miss.run))) {
+                self.failures.entry(miss.slot).or_default().push((trial, miss));
             }
-            if let Some(fault) = self.fault() {
-                return Err(fault);
-            }
+            self.close_calls.add(found.close_calls);
+            self.groups.add(&found.groups);
+            self.hints_at_a_backlog |= found.hints_at_a_backlog;
         }
-        Ok(close_calls)
+        self.fault().map_or(Ok(()), Err)
+    }
+
+    /// Plays the trials at these places in the order. Rounds grow in a fixed way, so that where it stops does not
+    /// depend on the number of threads.
+    fn play(&mut self, experiment: &Experiment<'_>, places: Range<usize>, scopes: &[Scope]) -> Result<(), Fault> {
+        let mut next = places.start;
+        while next < places.end && !scopes.is_empty() {
+            let end = places.end.min(next + next.clamp(FIRST_ROUND, LARGEST_ROUND));
+            self.play_round(experiment, &self.order[next..end], scopes)?;
+            next = end;
+        }
+        Ok(())
+    }
+
+    /// A spot that no longer fails in the trials that failed there is left to the later steps.
+    fn revisit(&mut self, experiment: &Experiment<'_>, extent: &Extent, spot: &TroubleSpot) -> Result<(), Fault> {
+        let run = spot.run(experiment);
+        let scope = [run.map_or_else(|| spot.moment(experiment), |run| experiment.excerpt_of(&[run]))];
+        let failures_before = self.counted.len();
+        let first_few = spot.trials.len().min(extent.close).min(FIRST_ROUND);
+        self.play_round(experiment, &spot.trials[..first_few], &scope)?;
+        if self.counted.len() > failures_before {
+            self.play(experiment, 0..extent.failed, &scope)?;
+            self.settled.extend(run);
+        }
+        Ok(())
     }
 
     fn hear(
@@ -219,27 +209,20 @@ impl Hearing<'_> {
         experiment: Experiment<'_>,
         extent: &Extent,
         depth: Depth,
-        spots: &[Range<Millis>],
+        spots: &[TroubleSpot],
     ) -> Result<(), Fault> {
         let setup = self.limits.setup;
         if is_overloaded(&experiment) {
             return Err(Fault::default());
         }
-        // A spot that no longer comes close is left after the trials that failed there.
-        let first_few = extent.close.min(2 * FIRST_ROUND);
-        let mut settled = Vec::new();
         for spot in spots {
-            let scope = [experiment.excerpt(spot.clone())];
-            if !self.play(&experiment, 0..first_few, &scope)?.is_empty() {
-                self.play(&experiment, first_few..extent.failed, &scope)?;
-                settled.push(spot);
-            }
+            self.revisit(&experiment, extent, spot)?;
         }
 
         let seeks_backlog = depth > Depth::Screen;
         let experiment =
             if seeks_backlog && !setup.calendar.is_trace() { without_a_backlog(experiment)? } else { experiment };
-        let mut close_calls = self.play(&experiment, 0..extent.whole, &experiment.scopes())?;
+        self.play(&experiment, 0..extent.whole, &experiment.scopes())?;
         let doubt = if extent.whole < self.order.len() { GROUP_DOUBT } else { 0.0 };
         if let Some((group, _)) = self.groups.failing(setup.scenario).find(|&(_, lack)| lack > doubt) {
             return Err(Fault::of_group(group));
@@ -247,12 +230,13 @@ impl Hearing<'_> {
         let experiment =
             if seeks_backlog && self.hints_at_a_backlog { without_a_backlog(experiment)? } else { experiment };
 
-        let is_open = |due: &Millis| !settled.iter().any(|spot| spot.contains(due));
-        close_calls.runs.retain(is_open);
-        self.play(&experiment, extent.whole..extent.close, &scopes_around(&experiment, &close_calls))?;
-        let mut in_doubt = self.moments_in_doubt(extent.close);
-        in_doubt.runs.retain(is_open);
-        self.play(&experiment, extent.close..extent.failed, &scopes_around(&experiment, &in_doubt)).map(drop)
+        let mut played = extent.whole;
+        while played < extent.failed {
+            let end = (2 * played).min(if played < extent.close { extent.close } else { extent.failed });
+            self.play(&experiment, played..end, &self.scopes_in_question(&experiment, extent, played))?;
+            played = end;
+        }
+        Ok(())
     }
 }
 
@@ -280,20 +264,6 @@ fn is_overloaded(experiment: &Experiment<'_>) -> bool {
     resource_is_short(Resource::Memory) || scenario.cluster.counts_cores() && resource_is_short(Resource::Cores)
 }
 
-/// The excerpts that hold these close calls, or everything where that is little more.
-fn scopes_around(experiment: &Experiment<'_>, close_calls: &CloseCalls) -> Vec<Scope> {
-    let setup = experiment.setup;
-    // An excerpt begins a reach before its first run, so runs that are nearer than that share one.
-    let reaching_back = close_calls.runs.iter().map(|&due| due.saturating_sub(setup.reach)..due + Millis(1));
-    let times = joined(reaching_back.collect());
-    let length: Millis = times.iter().map(|time| time.end - time.start + setup.reach).sum();
-    if close_calls.is_anywhere || length > setup.calendar.window.length() && !times.is_empty() {
-        return experiment.scopes();
-    }
-    let first_due = |time: &Range<Millis>| close_calls.runs.iter().copied().filter(|due| time.contains(due)).min();
-    times.iter().map(|time| experiment.excerpt(first_due(time).unwrap_or(time.start)..time.end)).collect()
-}
-
 pub fn test(setup: &Setup<'_>, standard: Standard, depth: Depth, memory: &mut Memory) -> Result<(), Trouble> {
     let trials = trial_count(setup);
     let depth = if depth == Depth::Probe && is_dear(setup.scenario) { Depth::Screen } else { depth };
@@ -307,15 +277,15 @@ pub fn test(setup: &Setup<'_>, standard: Standard, depth: Depth, memory: &mut Me
             order: &order,
             counted: HashSet::new(),
             failures: BTreeMap::new(),
+            close_calls: CloseCalls::default(),
+            settled: Vec::new(),
             groups: Groups::default(),
             hints_at_a_backlog: false,
         };
         if let Err(fault) = hearing.hear(experiment, &extent, depth, &memory.trouble_spots) {
-            memory.learn(&fault);
-            return Err(Trouble {
-                job: fault.job,
-                due: fault.at.map(|at| at.saturating_sub(setup.calendar.window.opens)),
-            });
+            let due = fault.spot.as_ref().map(|spot| spot.at.saturating_sub(setup.calendar.window.opens));
+            fault.spot.into_iter().for_each(|spot| memory.learn(spot));
+            return Err(Trouble { job: fault.job, due });
         }
     }
     Ok(())
@@ -329,7 +299,7 @@ pub fn shortfall(setup: &Setup<'_>, standard: Standard, memory: &mut Memory) -> 
         if is_overloaded(&experiment) {
             return u64::MAX;
         }
-        let mut scopes: Vec<Scope> = memory.trouble_spots.iter().map(|spot| experiment.excerpt(spot.clone())).collect();
+        let mut scopes: Vec<Scope> = memory.trouble_spots.iter().map(|spot| spot.moment(&experiment)).collect();
         if scopes.is_empty() || setup.calendar.is_trace() {
             scopes = experiment.scopes();
         }

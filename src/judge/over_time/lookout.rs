@@ -40,7 +40,7 @@ impl<'a> Lookout<'a> {
     /// Breaks with a group that cannot be on time any more.
     pub fn look(&mut self, trial: &Trial, now: Millis) -> ControlFlow<&'a Group> {
         let calendar = self.limits.setup.calendar;
-        let due = calendar.due_in(Millis::ZERO..now).end;
+        let due = calendar.due_before(now);
         self.going.extend((self.seen..due).map(RunId::new));
         self.seen = due;
         for id in std::mem::take(&mut self.going) {

@@ -165,7 +165,12 @@ impl Calendar {
 
     /// The runs that are due in this time.
     pub fn due_in(&self, time: Range<Millis>) -> Range<usize> {
-        self.runs.partition_point(|run| run.due < time.start)..self.runs.partition_point(|run| run.due < time.end)
+        self.due_before(time.start)..self.due_before(time.end)
+    }
+
+    /// How many runs are due before this moment.
+    pub fn due_before(&self, at: Millis) -> usize {
+        self.runs.partition_point(|run| run.due < at)
     }
 
     /// How many runs each job has in the window. A stream has one.

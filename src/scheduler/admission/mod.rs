@@ -181,13 +181,14 @@ impl<'a> Admission<'a> {
     #[inline]
     pub fn allowance(&self, ask: &Ask, part: Part, wanted: u32) -> Allowance {
         let mut allowance = Allowance { count: wanted, cap: None };
+        let all = ask.size_of(part) * wanted;
         for &(id, cap) in self.caps_at_start(ask, part) {
-            let charge = self.charge_to(cap, ask, part);
             let held = self.held(id);
             let most = self.most[id];
-            if (held + charge * wanted).fits_in(most) {
+            if (held + charge_of_all(cap, all, ask, part, wanted)).fits_in(most) {
                 continue;
             }
+            let charge = self.charge_to(cap, ask, part);
             let beyond = u32::from(matches!(cap, Cap::User(..)) && held.fits_in(most));
             let count = charge.copies_in(most.saturating_sub(held)).saturating_add(beyond);
             // A queue that is as full as its parent is not what is short.
@@ -201,9 +202,9 @@ impl<'a> Admission<'a> {
 
     #[inline]
     pub fn charge(&mut self, ask: &Ask, part: Part, count: u32) {
+        let all = ask.size_of(part) * count;
         for &(id, cap) in self.caps_at_start(ask, part) {
-            let charge = self.charge_to(cap, ask, part);
-            self.used[id] += charge * count;
+            self.used[id] += charge_of_all(cap, all, ask, part, count);
         }
         if self.has_queues {
             let queue = self.tenant(ask).queue;
@@ -216,9 +217,9 @@ impl<'a> Admission<'a> {
 
     #[inline]
     pub fn refund(&mut self, ask: &Ask, part: Part, count: u32) {
+        let all = ask.size_of(part) * count;
         for &(id, cap) in self.caps_at_start(ask, part) {
-            let charge = self.charge_to(cap, ask, part);
-            self.used[id] -= charge * count;
+            self.used[id] -= charge_of_all(cap, all, ask, part, count);
         }
     }
 
@@ -230,4 +231,10 @@ impl<'a> Admission<'a> {
         }
         self.has_reservations = true;
     }
+}
+
+/// What `count` containers, which take `all` between them, add to a cap that is not of application masters.
+#[inline(always)]
+fn charge_of_all(cap: Cap, all: Resources, ask: &Ask, part: Part, count: u32) -> Resources {
+    if let Cap::Limits(_) = cap { ask.limits[part as usize] * count } else { all }
 }

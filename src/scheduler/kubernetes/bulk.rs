@@ -36,10 +36,14 @@ pub struct Bulk {
 
 impl Bulk {
     pub fn new(nodes: &Nodes, scorers: &PerPool<Scorer>) -> Self {
-        let is_exact = nodes.empty.iter().all(|empty| EXACT.contains(&empty.cpu) && EXACT.contains(&empty.memory));
+        let is_exact = |empty: Room| EXACT.contains(&empty.cpu) && EXACT.contains(&empty.memory);
+        let is_exact = nodes.empty.iter().all(|empty| is_exact(empty.room()));
         let shifts = nodes.sizes.entries().map(|(shape, size)| {
+            let size = size.room();
             let needs = nodes.needs_of(shape);
-            let shifts = scorers.entries().map(|(pool, scorer)| shift(scorer, nodes.empty[pool], needs[pool.index()]));
+            let shifts = scorers
+                .entries()
+                .map(|(pool, scorer)| shift(scorer, nodes.empty[pool].room(), needs[pool.index()].room()));
             if is_exact && size.gpus == 0 && size.pods == 1 { shifts.collect() } else { PerPool::default() }
         });
         Self { shifts: shifts.collect(), ..Self::default() }
@@ -98,8 +102,9 @@ impl Bulk {
 
 fn level(scorers: &PerPool<Scorer>, node: &Node) -> Percents {
     // A node with no pod to spare passes for one that has less than no CPU.
-    let cpu = if node.free.pods > 0 { node.free.cpu } else { -1 };
-    rounded_up(scorers[node.pool].level([cpu, node.free.memory]))
+    let free = node.free.room();
+    let cpu = if free.pods > 0 { free.cpu } else { -1 };
+    rounded_up(scorers[node.pool].level([cpu, free.memory]))
 }
 
 fn shift(scorer: &Scorer, empty: Room, need: Room) -> Percents {

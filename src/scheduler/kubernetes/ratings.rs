@@ -6,8 +6,8 @@
 use super::bulk::{Bulk, UNSURE};
 use super::scan::WORD;
 use super::scorer::Scorer;
-use crate::model::{Id, NodeId, PerPool, PerShape, Policy, Room, ShapeId};
-use crate::scheduler::{Node, Nodes};
+use crate::model::{Id, NodeId, PerPool, PerShape, Policy, ShapeId};
+use crate::scheduler::{Lanes, Node, Nodes};
 
 /// Fewer nodes than this are quicker to rate one by one.
 const FEWEST_IN_BULK: usize = 12;
@@ -30,7 +30,7 @@ pub struct Ratings {
 
 impl Ratings {
     pub fn new(nodes: &Nodes, policy: Policy) -> Self {
-        let scorers = nodes.empty.map(|&empty| Scorer::new(policy, empty));
+        let scorers = nodes.empty.map(|&empty| Scorer::new(policy, empty.room()));
         Self {
             bulk: Box::new(Bulk::new(nodes, &scorers)),
             scorers,
@@ -116,10 +116,10 @@ fn record_each(row: &mut [u8], nodes: impl Iterator<Item = usize>, rate: impl Fn
 }
 
 #[inline(always)]
-fn rate(scorers: &PerPool<Scorer>, needs: &[Room], size: Room, node: &Node) -> u8 {
+fn rate(scorers: &PerPool<Scorer>, needs: &[Lanes], size: Lanes, node: &Node) -> u8 {
     let fits = node.free.takes(needs[node.pool.index()]);
     // Whether a node fits is too hard to predict to be worth a branch.
-    scorers[node.pool].score(size, node.free).wrapping_add(1) * u8::from(fits)
+    scorers[node.pool].score(size.room(), node.free.room()).wrapping_add(1) * u8::from(fits)
 }
 
 #[cfg(test)]

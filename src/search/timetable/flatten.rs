@@ -25,7 +25,7 @@ const HEAT: f64 = 0.1;
 /// To change a job's start, or its executors, counts as spending this part of the slack.
 const EDIT: f64 = 0.3;
 /// Where the judge finds trouble, the strain counts for this much more, and the chain may spend this part of what it did.
-const STRESS: f64 = 1.5;
+const STRESS: f32 = 1.5;
 const RESTRAINT: f64 = 0.8;
 
 /// A chain in which some job may change.
@@ -231,13 +231,16 @@ impl<'a> Flattener<'a> {
     }
 
     /// Puts what was tried in the place of the chain's runs, or with -1, takes that back. Returns the rise of the strain.
-    fn swap_in(&mut self, place: usize, sign: f64) -> f64 {
+    #[inline(always)]
+    fn swap_in(&mut self, place: usize, sign: f32) -> f64 {
         let pairs = self.movables[place].stays.iter().zip(&self.tried);
         let differing = pairs.filter(|(old, new)| old.time != new.time || old.size != new.size);
-        let swap = |(old, new): (&Stay, &Stay)| {
-            self.profile.add(old.job, &old.time, old.size, -sign) + self.profile.add(new.job, &new.time, new.size, sign)
-        };
-        differing.map(swap).sum()
+        let mut rise = 0.0;
+        for (old, new) in differing {
+            rise += self.profile.add(old.job, &old.time, old.size, -sign);
+            rise += self.profile.add(new.job, &new.time, new.size, sign);
+        }
+        rise
     }
 
     /// Later proposals keep more room at the time of this trouble, and more slack for its job.

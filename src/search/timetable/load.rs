@@ -1,24 +1,25 @@
 //! What is asked of the nodes and of each limit, through the window. It knows nothing of schedulers, and is quick.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
+
+use wide::f32x4;
 
 use crate::model::{JobId, Millis, PerJob, PoolSet, Resource, Resources, Scenario};
 
-const COUNTED: [Resource; 3] = [Resource::Cores, Resource::Memory, Resource::Gpus];
 const SHORTEST_CELL: Millis = Millis(5 * Millis::MINUTE.0);
 const MOST_CELLS: u64 = 30_000;
 /// Limits past these are left to the judge.
-const MOST_GAUGES: usize = 48;
+const MOST_GAUGES: usize = 24;
 
-/// One resource of some pools, or under one limit.
+/// Some pools, or the limits on some jobs. Its vectors have a lane for each resource.
 #[derive(Clone)]
 struct Gauge {
-    resource: Resource,
-    offered: f64,
+    /// The part of what is offered that one unit is. It is 0 for a resource that does not bind.
+    unit: f32x4,
     is_of_pools: bool,
     /// The part of what is offered that is asked for, in the mean of each cell of time.
-    parts: Vec<f64>,
+    parts: Vec<f32x4>,
 }
 
 /// The window comes round, so what runs past its end is counted at its start.
@@ -29,13 +30,18 @@ pub struct LoadProfile {
     gauges: Vec<Gauge>,
     gauges_of_job: PerJob<Vec<usize>>,
     /// What each cell's strain counts for.
-    weights: Vec<f64>,
+    weights: Vec<f32>,
 }
 
 /// It rises so steeply that the peaks are nearly all of a sum of strains.
-fn strain(part: f64) -> f64 {
+#[inline(always)]
+fn strain(part: f32x4) -> f32x4 {
     let square = part * part;
     square * square * square
+}
+
+fn lanes(amount: impl Fn(Resource) -> f32) -> f32x4 {
+    f32x4::new(Resource::ALL.map(amount))
 }
 
 impl LoadProfile {
@@ -54,25 +60,33 @@ impl LoadProfile {
                 cluster.pools.ids().all(|pool| set.contains(pool) || !scenario.jobs[job].pools.contains(pool))
             };
             let offered = set.of(&cluster.pools).map(|pool| pool.usable * pool.count).sum();
-            profile.add_gauges(offered, true, &scenario.jobs.ids().filter(is_within).collect::<Vec<_>>(), |_| true);
+            profile.add_gauge(offered, true, &scenario.jobs.ids().filter(is_within).collect::<Vec<_>>());
         }
-        let (usable, shares) = (cluster.usable(), cluster.shares(cluster.usable()));
+
+        // Of several limits on the same jobs, only the tightest matters.
+        let usable = cluster.usable();
+        let shares = cluster.shares(usable);
+        let mut limits: BTreeMap<Vec<JobId>, Resources> = BTreeMap::new();
         for (id, cap) in scenario.caps.settable().filter(|(_, cap)| !cap.is_of_masters()) {
-            let most = cap.most(cluster, &shares);
-            let binds = |resource| most.amount(resource) < usable.amount(resource);
-            profile.add_gauges(most, false, &scenario.caps.jobs_under(id).collect::<Vec<_>>(), binds);
+            let tightest = limits.entry(scenario.caps.jobs_under(id).collect()).or_insert(usable);
+            *tightest = tightest.least(cap.most(cluster, &shares));
+        }
+        for (jobs, most) in limits {
+            let binding = |each| if most.amount(each) < usable.amount(each) { most.amount(each) } else { 0 };
+            profile.add_gauge(Resources::of(binding), false, &jobs);
         }
         profile
     }
 
-    fn add_gauges(&mut self, offered: Resources, is_of_pools: bool, jobs: &[JobId], binds: impl Fn(Resource) -> bool) {
-        for resource in COUNTED.into_iter().filter(|&resource| offered.amount(resource) > 0 && binds(resource)) {
-            if self.gauges.len() < MOST_GAUGES && !jobs.is_empty() {
-                jobs.iter().for_each(|&job| self.gauges_of_job[job].push(self.gauges.len()));
-                let parts = vec![0.0; self.weights.len()];
-                self.gauges.push(Gauge { resource, offered: offered.amount(resource) as f64, is_of_pools, parts });
-            }
+    /// A resource of which nothing is `offered` is not counted, nor are pods.
+    fn add_gauge(&mut self, offered: Resources, is_of_pools: bool, jobs: &[JobId]) {
+        let offered = Resources { pods: 0, ..offered };
+        if self.gauges.len() == MOST_GAUGES || jobs.is_empty() || offered == Resources::NONE {
+            return;
         }
+        let unit = lanes(|each| if offered.amount(each) > 0 { (offered.amount(each) as f32).recip() } else { 0.0 });
+        jobs.iter().for_each(|&job| self.gauges_of_job[job].push(self.gauges.len()));
+        self.gauges.push(Gauge { unit, is_of_pools, parts: vec![f32x4::ZERO; self.weights.len()] });
     }
 
     /// This time in cells from the start.
@@ -82,35 +96,40 @@ impl LoadProfile {
     }
 
     /// Adds what a job holds for a time, so many `times`, which may be below 0. Returns by how much the strain rises.
-    pub fn add(&mut self, job: JobId, time: &Range<Millis>, size: Resources, times: f64) -> f64 {
+    #[inline(always)]
+    pub fn add(&mut self, job: JobId, time: &Range<Millis>, size: Resources, times: f32) -> f64 {
         let Range { start: from, end: to } = self.span(time);
-        let first = from as usize;
-        let mut rise = 0.0;
+        let first = from as i64;
+        let ends_after = (to - first as f64) as f32;
+        let first_index = first as usize % self.weights.len();
+        let amounts = lanes(|resource| size.amount(resource) as f32) * times;
+        let mut rise = f32x4::ZERO;
         for &gauge in &self.gauges_of_job[job] {
-            let Gauge { resource, offered, parts, .. } = &mut self.gauges[gauge];
-            let part = times * size.amount(*resource) as f64 / *offered;
-            let mut index = first % parts.len();
-            let mut edge = first as f64;
-            while edge < to {
+            let Gauge { unit, parts, .. } = &mut self.gauges[gauge];
+            let part = amounts * *unit;
+            let mut index = first_index;
+            // In cells, from the start of this one.
+            let mut starts = (from - first as f64) as f32;
+            let mut ends = ends_after;
+            while ends > 0.0 {
                 let before = parts[index];
-                parts[index] += part * (to.min(edge + 1.0) - from.max(edge));
-                rise += self.weights[index] * (strain(parts[index]) - strain(before));
+                parts[index] += part * (if ends < 1.0 { ends } else { 1.0 } - starts);
+                rise += (strain(parts[index]) - strain(before)) * self.weights[index];
                 index = if index + 1 == parts.len() { 0 } else { index + 1 };
-                edge += 1.0;
+                starts = 0.0;
+                ends -= 1.0;
             }
         }
-        rise
+        rise.to_array().into_iter().sum::<f32>().into()
     }
 
     pub fn strain(&self) -> f64 {
-        let of_gauge = |gauge: &Gauge| {
-            gauge.parts.iter().zip(&self.weights).map(|(&part, weight)| weight * strain(part)).sum::<f64>()
-        };
-        self.gauges.iter().map(of_gauge).sum()
+        let cells = self.gauges.iter().flat_map(|gauge| gauge.parts.iter().zip(&self.weights));
+        cells.flat_map(|(&part, &weight)| (strain(part) * weight).to_array()).map(f64::from).sum()
     }
 
     /// Makes the strain in this time count for so many times as much.
-    pub fn stress(&mut self, time: &Range<Millis>, factor: f64) {
+    pub fn stress(&mut self, time: &Range<Millis>, factor: f32) {
         let (span, cells) = (self.span(time), self.weights.len());
         (span.start as usize..span.end.ceil() as usize)
             .take(cells)
@@ -120,8 +139,9 @@ impl LoadProfile {
     /// The largest part of some pools that is asked for, and a time at which it is.
     pub fn peak(&self) -> (f64, Millis) {
         let of_pools = self.gauges.iter().filter(|gauge| gauge.is_of_pools);
-        let cells = of_pools.flat_map(|gauge| gauge.parts.iter().copied().zip(0..));
+        let cells = of_pools.flat_map(|gauge| gauge.parts.iter().zip(0..));
+        let cells = cells.map(|(parts, cell)| (parts.to_array().into_iter().fold(0.0, f32::max), cell));
         let (part, cell) = cells.fold((0.0, 0), |highest, own| if own.0 > highest.0 { own } else { highest });
-        (part, self.opens + self.cell * cell + self.cell.scaled(1, 2))
+        (part.into(), self.opens + self.cell * cell + self.cell.scaled(1, 2))
     }
 }

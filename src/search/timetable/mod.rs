@@ -61,13 +61,41 @@ pub fn best(scenario: &Scenario, levers: &[Lever], fewest: Option<u32>) -> Optio
         let shifts = cheapest(scenario, levers)?;
         return Some(Found { shifts, nodes: scenario.cluster.pools[pool].count });
     }
-    let most = fewest.map_or_else(|| Some(most_useful(scenario, pool, false)), |fewest| fewest.checked_sub(1))?;
-    // A quota weighs against the nodes as it will on about as many as are needed.
-    let near = fewest.and_then(|count| scenario.with_count(pool, count)).unwrap_or_else(|| scenario.clone());
+    let near = on_about(scenario, fewest);
     let setup = Setup::plain(&near);
+    let (Found { shifts, nodes }, attempt) = best_line(scenario, &setup, levers, fewest)?;
+    let holds = |shifts: &[Shift], depth| match depth {
+        Depth::Confirm => attempt.fewest(shifts, Boundary::within(nodes..=nodes)).is_some(),
+        _ => shifted(scenario, shifts).with_count(pool, nodes).is_some_and(|own| attempt.judge.passes(&own, depth)),
+    };
+    let shifts = pruned(scenario, Flattener::new(&setup, levers, 1.0).in_order_of_worth(&shifts), holds);
+    (!shifts.is_empty()).then_some(Found { shifts, nodes })
+}
+
+/// The nodes that `best` would find, if they are below the `fewest` that do today. No pool autoscales.
+pub fn nodes_of_the_best(scenario: &Scenario, levers: &[Lever], fewest: u32) -> Option<u32> {
+    let near = on_about(scenario, Some(fewest));
+    best_line(scenario, &Setup::plain(&near), levers, Some(fewest)).map(|(found, _)| found.nodes)
+}
+
+/// A quota weighs against the nodes as it will on about as many as are needed.
+fn on_about(scenario: &Scenario, fewest: Option<u32>) -> Scenario {
+    let pool = scenario.cluster.main_pool();
+    fewest.and_then(|count| scenario.with_count(pool, count)).unwrap_or_else(|| scenario.clone())
+}
+
+/// The proposal that is confirmed on the fewest nodes, with all its shifts. `near` is `on_about` those nodes.
+fn best_line<'a>(
+    scenario: &'a Scenario,
+    near: &Setup<'_>,
+    levers: &[Lever],
+    fewest: Option<u32>,
+) -> Option<(Found, Attempt<'a>)> {
+    let pool = scenario.cluster.main_pool();
+    let most = fewest.map_or_else(|| Some(most_useful(scenario, pool, false)), |fewest| fewest.checked_sub(1))?;
     let line = |(levers, may_spend): (&[Lever], f64)| {
         let attempt = Attempt { scenario, pool, judge: Judge::new(Standard::SIZING) };
-        Some((attempt.improve(Flattener::new(&setup, levers, may_spend), &near, 0..=most)?, attempt))
+        Some((attempt.improve(Flattener::new(near, levers, may_spend), near.scenario, 0..=most)?, attempt))
     };
     let mut lines: Vec<(Found, Attempt<'_>)> = lines(scenario, levers).into_par_iter().filter_map(line).collect();
     lines.order_by_key(|(found, _)| found.nodes);
@@ -77,13 +105,7 @@ pub fn best(scenario: &Scenario, levers: &[Lever], fewest: Option<u32>) -> Optio
         let confirmed = most.and_then(|most| attempt.fewest(&shifts, Boundary::within(nodes..=most)));
         best = confirmed.map(|nodes| (Found { shifts, nodes }, attempt)).or(best);
     }
-    let (Found { shifts, nodes }, attempt) = best?;
-    let holds = |shifts: &[Shift], depth| match depth {
-        Depth::Confirm => attempt.fewest(shifts, Boundary::within(nodes..=nodes)).is_some(),
-        _ => shifted(scenario, shifts).with_count(pool, nodes).is_some_and(|own| attempt.judge.passes(&own, depth)),
-    };
-    let shifts = pruned(scenario, Flattener::new(&setup, levers, 1.0).in_order_of_worth(&shifts), holds);
-    (!shifts.is_empty()).then_some(Found { shifts, nodes })
+    best
 }
 
 /// The levers of each line of proposals, and the part of its slack that a chain may spend in it. Among many jobs, later
@@ -160,7 +182,8 @@ fn nodes_for(scenario: &Scenario, part: f64) -> u32 {
     let (cluster, pool) = (&scenario.cluster, scenario.cluster.main_pool());
     let of_one = cluster.pools[pool].usable.dominant_share(cluster.usable());
     let count = f64::from(cluster.pools[pool].count) - (1.0 - part) / of_one;
-    (count - 1e-6).ceil() as u32 + scenario.search.spare
+    // The allowance is for the profile's floats.
+    (count - 1e-3).ceil() as u32 + scenario.search.spare
 }
 
 /// Without the changes that it `holds` without. It holds with them all.

@@ -1,21 +1,21 @@
 //! Room that no executor can use. It differs from order to order, so one order stands for them only if it is typical.
 
 use super::{Order, Tally};
-use crate::model::{Fractions, PerPool, Resources, Room, Scenario};
-use crate::scheduler::{Node, Workload};
+use crate::model::{Fractions, PerPool, Resources, Scenario};
+use crate::scheduler::{Lanes, Node, Workload};
 use crate::simulation::quantile;
 use crate::sorting::StableSort;
 
 /// For each pool, the executors that may run there and that no other undercuts in every resource.
-pub struct Stranding(PerPool<Vec<Room>>);
+pub struct Stranding(PerPool<Vec<Lanes>>);
 
 impl Stranding {
     pub fn of(scenario: &Scenario, workload: &Workload) -> Self {
         let mut shapes: Vec<_> = workload.asks.iter().map(|ask| &workload.shapes[ask.executor]).collect();
         shapes.sort_unstable();
         let smallest_in = |pool| {
-            let mut smallest: Vec<Room> = Vec::new();
-            for size in shapes.iter().filter(|shape| shape.pools.contains(pool)).map(|shape| Room::from(shape.size)) {
+            let mut smallest: Vec<Lanes> = Vec::new();
+            for size in shapes.iter().filter(|shape| shape.pools.contains(pool)).map(|shape| Lanes::from(shape.size)) {
                 if !smallest.iter().any(|&smaller| size.takes(smaller)) {
                     smallest.push(size);
                 }
@@ -30,7 +30,7 @@ impl Stranding {
     }
 
     pub fn on(&self, nodes: &[Node]) -> Resources {
-        nodes.iter().filter(|node| self.is_stranded(node)).map(|node| node.free.left()).sum()
+        nodes.iter().filter(|node| self.is_stranded(node)).map(|node| node.free.room().left()).sum()
     }
 }
 

@@ -114,8 +114,8 @@ impl Tally {
         if let Some(stranding) = stranding.filter(|_| order.trial < MOST_SAMPLED_TRIALS) {
             self.samples.push(Sample { order, landed, stranded: stranding.on(engine.nodes()) });
             if !of.scenario.cluster.counts_cores() {
-                let over = engine.nodes().iter().filter(|node| node.free.cpu < 0);
-                let over = over.map(|node| (Millicores(node.free.cpu.unsigned_abs()), node.pool));
+                let over = engine.nodes().iter().filter(|node| node.free.cpu() < 0);
+                let over = over.map(|node| (Millicores(node.free.cpu().unsigned_abs().into()), node.pool));
                 self.oversubscribed = self.oversubscribed.max(over.max());
             }
         }

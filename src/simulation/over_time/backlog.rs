@@ -47,8 +47,7 @@ impl Backlog {
     pub(super) fn sought(experiment: &Experiment<'_>) -> Self {
         let (setup, opens) = (experiment.setup, experiment.setup.calendar.window.opens);
         let Some([first, second, end]) = setup.calendar.backlog_marks else { return Self::default() };
-        let courses =
-            Clock::new(experiment, Draw::Mean, &Scope { played: Millis::ZERO..end, judged: end..end }).run().courses;
+        let courses = Clock::new(experiment, Draw::Mean, &Scope::new(Millis::ZERO..end, end..end)).run().courses;
         let delayed = courses.entries().filter(|(_, course)| course.finished > course.unhindered.end);
         let mut delays: Vec<Range<Millis>> =
             delayed.map(|(_, course)| course.unhindered.start..course.finished).collect();

@@ -38,6 +38,10 @@ pub struct Clock<'a> {
     pub(super) now: Millis,
     /// How many of the calendar's runs have come due.
     due: usize,
+    /// No more of them do.
+    most_due: usize,
+    /// Those of the scope's that have not been seen to end.
+    awaited: &'a [RunId],
     progress: Per<AppId, Option<Progress<'a>>>,
     /// Runs that came due in this stretch and had to wait for others.
     held: Vec<RunId>,
@@ -59,16 +63,21 @@ pub struct Clock<'a> {
 }
 
 impl<'a> Clock<'a> {
-    pub fn new(experiment: &'a Experiment<'a>, draw: Draw, scope: &Scope) -> Self {
+    pub fn new(experiment: &'a Experiment<'a>, draw: Draw, scope: &'a Scope) -> Self {
         let Experiment { setup, nodes, crowding, .. } = experiment;
         let calendar = setup.calendar;
         let seed = draw.seed(setup.scenario.search.seed);
         let time = scope.played.clone();
+        let mut courses = Courses::timetable(setup, draw, time.start.saturating_sub(setup.reach)..time.end + Millis(1));
+        let last_end = if scope.awaited.is_empty() {
+            courses.entries().map(|(_, course)| course.finished).max()
+        } else {
+            scope.awaited.iter().map(|&run| courses[run].finished).max()
+        };
+        let horizon = last_end.unwrap_or_default().max(time.end) + Millis(1);
         // Later runs can still be in the way of those that are followed.
         let until = time.end + if let Draw::Mean = draw { Millis(1) } else { margin(setup.reach) };
-        let courses = Courses::timetable(setup, draw, time.start.saturating_sub(setup.reach)..until);
-        let followed = courses.entries().take_while(|&(run, _)| calendar.runs[run].due <= time.end);
-        let horizon = followed.map(|(_, course)| course.finished).fold(time.end, Millis::max) + Millis(1);
+        courses.extend(setup, calendar.due_before(horizon.min(until)));
         let mut stretches = crowding.stretches(setup, &courses, time.start..horizon);
         stretches.reverse();
         let failure = setup.failure.filter(|_| nodes.total() > 0 && matches!(draw, Draw::Trial(_))).map(|failure| {
@@ -87,6 +96,8 @@ impl<'a> Clock<'a> {
             horizon,
             now: time.start,
             due: 0,
+            most_due: calendar.due_before(until),
+            awaited: &scope.awaited,
             progress: Per::default(),
             held: Vec::new(),
             turns: setup.demands.map(|_| Turns::default()),
@@ -181,12 +192,26 @@ impl<'a> Clock<'a> {
                     next => self.step(next),
                 }
                 watch(self)?;
+                if self.sees_the_last_awaited_end() {
+                    self.stretches.clear();
+                    break self.now;
+                }
             };
             at_end(self);
             self.leave(stretch.start..left_at);
             while self.stretches.pop_if(|next| next.start <= left_at).is_some() {}
         }
         ControlFlow::Continue(())
+    }
+
+    fn sees_the_last_awaited_end(&mut self) -> bool {
+        let were_any = !self.awaited.is_empty();
+        while let [run, rest @ ..] = self.awaited
+            && self.trial.courses[*run].finished <= self.now
+        {
+            self.awaited = rest;
+        }
+        were_any && self.awaited.is_empty()
     }
 
     /// Gives the engine what the timetable has running just before this moment: streams first, then the oldest.
@@ -204,7 +229,8 @@ impl<'a> Clock<'a> {
             scheduler::random(self.seed, sequence),
         );
         let due = calendar.due_in(at.saturating_sub(self.setup.reach)..at);
-        let due = due.start..due.end.min(self.trial.courses.indices().end);
+        let due = due.start..due.end.min(self.most_due);
+        self.trial.courses.extend(self.setup, due.end);
         (self.now, self.due) = (at, due.end);
         let mut streams = Vec::new();
         for &(job, _) in &calendar.streams {
@@ -277,8 +303,7 @@ impl<'a> Clock<'a> {
     }
 
     fn next_due(&self) -> Millis {
-        let has_more = self.due < self.trial.courses.indices().end;
-        if has_more { self.setup.calendar.runs[RunId::new(self.due)].due } else { Millis::NEVER }
+        if self.due < self.most_due { self.setup.calendar.runs[RunId::new(self.due)].due } else { Millis::NEVER }
     }
 
     fn next_event(&mut self) -> Option<(Millis, AppId)> {

@@ -40,7 +40,7 @@ pub use timetable::{Course, Ending};
 pub use trial::{Hold, Trial};
 pub use usage::{Moment, STEPS, Steps};
 
-use crate::model::{Millis, NodeCounts, margin};
+use crate::model::{Millis, NodeCounts, RunId, margin};
 
 /// The part of the calendar that one trial plays.
 #[derive(Clone, Debug)]
@@ -49,6 +49,14 @@ pub struct Scope {
     played: Range<Millis>,
     /// The runs that are due in this time have their true courses.
     pub judged: Range<Millis>,
+    /// Where there are any, the trial ends when these have. Runs that are still going then pass for punctual.
+    awaited: Vec<RunId>,
+}
+
+impl Scope {
+    fn new(played: Range<Millis>, judged: Range<Millis>) -> Self {
+        Self { played, judged, awaited: Vec::new() }
+    }
 }
 
 /// Trials of a setup on so many nodes of each pool. Each can be played again from its number alone.
@@ -71,15 +79,14 @@ impl<'a> Experiment<'a> {
     }
 
     pub fn window(&self) -> Scope {
-        Scope { played: self.backlog.warm_from..self.setup.until, judged: self.setup.calendar.window_time() }
+        Scope::new(self.backlog.warm_from..self.setup.until, self.setup.calendar.window_time())
     }
 
     /// The window, and each later meeting of schedules. Between them they hold every run that is judged.
     pub fn scopes(&self) -> Vec<Scope> {
         let calendar = self.setup.calendar;
-        let meeting = |time: &Range<Millis>| Scope {
-            played: time.start.saturating_sub(margin(calendar.longest_chain))..time.end,
-            judged: time.clone(),
+        let meeting = |time: &Range<Millis>| {
+            Scope::new(time.start.saturating_sub(margin(calendar.longest_chain))..time.end, time.clone())
         };
         [self.window()].into_iter().chain(calendar.meetings.times.iter().map(meeting)).collect()
     }
@@ -87,10 +94,16 @@ impl<'a> Experiment<'a> {
     /// Only the runs that are due in this time, and those just before them. Any longer queue is forgotten, so the
     /// runs fare as well as in the whole window, or a little better.
     pub fn excerpt(&self, judged: Range<Millis>) -> Scope {
-        Scope { played: judged.start.saturating_sub(self.setup.reach)..judged.end, judged }
+        Scope::new(judged.start.saturating_sub(self.setup.reach)..judged.end, judged)
     }
 
-    fn clock(&self, trial: u32, scope: &Scope) -> Clock<'_> {
+    /// The excerpt that holds these runs, and ends with the last of them. There are some, in the calendar's order.
+    pub fn excerpt_of(&self, runs: &[RunId]) -> Scope {
+        let [first, last] = [runs[0], runs[runs.len() - 1]].map(|run| self.setup.calendar.runs[run].due);
+        Scope { awaited: runs.into(), ..self.excerpt(first..last + Millis(1)) }
+    }
+
+    fn clock<'c>(&'c self, trial: u32, scope: &'c Scope) -> Clock<'c> {
         Clock::new(self, Draw::Trial(trial), scope)
     }
 

@@ -72,7 +72,8 @@ proptest! {
     fn no_node_is_overfull_and_no_run_is_lost(scenario in scenario(), fails: bool, trial in 0..100u32) {
         let setup = Setup::new(&scenario, &[], fails.then_some(Failure::Random));
         let experiment = Experiment::new(&setup, scenario.cluster.node_counts()).seeking_backlog();
-        let mut clock = experiment.clock(trial, &experiment.window());
+        let window = experiment.window();
+        let mut clock = experiment.clock(trial, &window);
         let doomed = clock.failure.map(|(_, node)| node);
         clock.play_until(Millis::NEVER, |clock| {
             assert_no_node_is_overfull(&setup, clock, doomed.filter(|_| clock.failure.is_none()));
@@ -103,7 +104,7 @@ proptest! {
         let timetable = timetable::Courses::timetable(&setup, Draw::Trial(trial), time.clone());
         let crowded = experiment.crowding.stretches(&setup, &timetable, time.clone());
         experiment.crowding.make_constant();
-        let played = experiment.play(trial, &Scope { played: time.clone(), judged: time.clone() }).courses;
+        let played = experiment.play(trial, &Scope::new(time.clone(), time.clone())).courses;
         let hindered = played.entries().filter(|(_, course)| course.filled > course.queued && course.queued < time.end);
         if let Some(first) = hindered.map(|(_, course)| course.queued).min() {
             prop_assert!(crowded.iter().any(|stretch| stretch.contains(&first)), "{first:?} is not in {crowded:?}");

@@ -8,7 +8,7 @@ use std::ops::{Index, IndexMut, Range};
 use super::Setup;
 use crate::model::{CapId, Id, Millis, RunId};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub enum Draw {
     Trial(u32),
     /// Every run takes the middle of its range.
@@ -129,6 +129,8 @@ impl Course {
 /// The courses of a range of the calendar's runs. All before it have finished.
 #[derive(Clone, Debug)]
 pub struct Courses {
+    draw: Draw,
+    seed: u64,
     first: usize,
     courses: Vec<Course>,
 }
@@ -136,29 +138,38 @@ pub struct Courses {
 impl Courses {
     /// The timetable of the runs that are due in this time.
     pub(super) fn timetable(setup: &Setup<'_>, draw: Draw, due: Range<Millis>) -> Self {
-        let (calendar, of_trial) = (setup.calendar, draw.seed(setup.scenario.search.seed));
-        let runs = calendar.due_in(due);
-        let mut all = Self { first: runs.start, courses: Vec::with_capacity(runs.len()) };
+        let runs = setup.calendar.due_in(due);
+        let mut all =
+            Self { draw, seed: draw.seed(setup.scenario.search.seed), first: runs.start, courses: Vec::new() };
+        all.extend(setup, runs.end);
+        all
+    }
+
+    /// Adds the timetable of the runs that come before this place in the calendar.
+    pub(super) fn extend(&mut self, setup: &Setup<'_>, end: usize) {
+        let calendar = setup.calendar;
+        let runs = self.indices().end..end;
+        self.courses.reserve(runs.len());
         for id in runs.map(RunId::new) {
             let run = &calendar.runs[id];
             let demand = setup.demand(run);
             // A trace may have two runs of a job at one time.
             let when =
                 if calendar.is_trace() { id.index() as u64 } else { run.due.0.wrapping_sub(calendar.window.opens.0) };
-            let seed = mixed(of_trial ^ when.wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ demand.seed);
+            let seed = mixed(self.seed ^ when.wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ demand.seed);
             let [shortest, longest] = demand.duration;
-            let part = match draw {
+            let part = match self.draw {
                 Draw::Trial(_) => seed >> 32,
                 Draw::Mean => 1 << 31,
                 Draw::Longest => 1 << 32,
             };
             let drawn = shortest + Millis(((u128::from((longest - shortest).0) * u128::from(part)) >> 32) as u64);
             let duration = run.duration.map_or(drawn, |traced| traced.times(demand.slowdown));
-            let earlier = run.after.iter().filter_map(|&earlier| all.get(earlier));
-            let start = run.released(earlier.map(|earlier| earlier.finished).max().unwrap_or_default(), demand.delay);
-            all.courses.push(Course::on_time(start..start + duration, seed, demand.most));
+            let earlier = run.after.iter().filter_map(|&earlier| self.get(earlier));
+            let ready = earlier.map(|earlier| earlier.unhindered.end).max().unwrap_or_default();
+            let start = run.released(ready, demand.delay);
+            self.courses.push(Course::on_time(start..start + duration, seed, demand.most));
         }
-        all
     }
 
     pub fn get(&self, run: RunId) -> Option<&Course> {

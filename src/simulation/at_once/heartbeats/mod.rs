@@ -200,7 +200,7 @@ impl<'a> ResourceManager<'a> {
                 }
             }
             None if is_worth_offering
-                && self.calculator.step.fits_in(self.calculator.size(self.nodes.all[node].free.left())) =>
+                && self.calculator.step.fits_in(self.calculator.size(self.nodes.all[node].free.room().left())) =>
             {
                 self.offer(Queues::ROOT, node, self.calculator.whole);
             }

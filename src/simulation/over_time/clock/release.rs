@@ -21,6 +21,9 @@ impl Clock<'_> {
         while self.next_due() == now {
             let run = RunId::new(self.due);
             self.due += 1;
+            if self.due > self.trial.courses.indices().end {
+                self.trial.courses.extend(self.setup, self.due);
+            }
             if self.release_time(run) == now {
                 self.queue(run);
             } else {
