@@ -112,9 +112,9 @@ fn complain(label: &str, message: &str) {
 }
 
 fn answer(cli: Cli) -> Result<Verdict, Failure> {
-    if let Some(threads) = cli.threads {
-        rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global().map_err(Failure::new)?;
-    }
+    // A search hands out thousands of small rounds of trials. From outside the pool, it would sleep through each.
+    let pool = rayon::ThreadPoolBuilder::new().use_current_thread();
+    pool.num_threads(cli.threads.map_or(0, usize::from)).build_global().map_err(Failure::new)?;
     match cli.command {
         Command::Plan(args) => plan::plan(&args),
         Command::Check(args) => plan::check(&args),

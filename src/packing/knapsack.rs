@@ -20,6 +20,8 @@ const MEMORY_BITS: u32 = 27;
 const POD_BITS: u32 = 13;
 /// More patterns from one search are so alike that they only slow the simplex.
 const PATTERNS_RETURNED: usize = 8;
+/// Bounds are the least of a table for each of so many charges on memory.
+const CHARGES: usize = 3;
 /// Halvings of the range of charges. A charge that is off by a millionth gives as good a bound.
 const CHARGE_HALVINGS: u32 = 20;
 
@@ -54,14 +56,23 @@ pub struct Dearest {
     pub bound: i64,
 }
 
+/// A partial pattern.
 #[derive(Clone, Copy)]
 struct State {
     room: Room,
     worth: i64,
-    promise: i64,
     /// The last link of its chain of items.
     link: Option<u32>,
-    /// Copies of the current item, which have no link yet.
+}
+
+/// A state with some copies of the current item. It is small, as most of the time goes to sorting these.
+#[derive(Clone, Copy)]
+struct Extension {
+    /// Those of one class differ only in memory, and the one with most has the lowest key.
+    key: i64,
+    worth: i64,
+    promise: i64,
+    state: u32,
     added: u32,
 }
 
@@ -81,7 +92,8 @@ impl Knapsack {
         items.sort_by_key(|item| Reverse((item.price, item.size.cpu, item.size.memory)));
         let cpu_unit = catalog.cpu_unit * (room.cpu / catalog.cpu_unit / TABLE_WIDTH + 1);
         let tightest = tightest_charge(&items, room);
-        let mut charges = vec![tightest, 0, highest_charge(&items, room)];
+        let charges: [i64; CHARGES] = [tightest, 0, highest_charge(&items, room)];
+        let mut charges = Vec::from(charges);
         charges.dedup();
         let tables: Vec<Table> =
             charges.into_iter().map(|per_mib| Table::new(&items, room, cpu_unit, per_mib)).collect();
@@ -91,9 +103,20 @@ impl Knapsack {
 
     /// No selection from `items[first..]` that fits in `room` is worth more.
     pub fn most_from(&self, first: usize, room: Room) -> i64 {
-        let column = (room.cpu as u32 / self.cpu_unit as u32) as usize;
-        let bound = |table: &Table| table.best[first * table.width + column] + table.per_mib * room.memory;
-        self.tables.iter().map(bound).min().unwrap_or(0)
+        self.bound_from(first)(room)
+    }
+
+    /// The same for any room, with the rows of the tables looked up once.
+    #[inline]
+    fn bound_from(&self, first: usize) -> impl Fn(Room) -> i64 {
+        let rows: [(&[i64], i64); CHARGES] = std::array::from_fn(|place| {
+            let table = &self.tables[place.min(self.tables.len() - 1)];
+            (&table.best[first * table.width..][..table.width], table.per_mib)
+        });
+        move |room| {
+            let column = (room.cpu as u32 / self.cpu_unit as u32) as usize;
+            rows.iter().fold(i64::MAX, |least, (row, per_mib)| least.min(row[column] + per_mib * room.memory))
+        }
     }
 
     /// By a table of every core and MiB, where that is affordable.
@@ -105,54 +128,72 @@ impl Knapsack {
     pub fn dearest(&self, threshold: i64, beam: usize, budget: &mut Budget) -> Dearest {
         let pods_bind = self.items.iter().any(|item| self.room.cpu / item.size.cpu > self.room.pods.into());
         let takes_gpus = self.items.iter().any(|item| item.size.gpus > 0);
-        // States of one class differ only in memory, and the one with most comes first.
-        let key = |state: &State| {
-            let pods = if pods_bind { state.room.pods.into() } else { 0 };
-            (state.room.cpu << POD_BITS | pods) << MEMORY_BITS | (MOST_MEMORY - state.room.memory)
+        let key = |room: Room| {
+            let pods = if pods_bind { room.pods.into() } else { 0 };
+            (room.cpu << POD_BITS | pods) << MEMORY_BITS | (MOST_MEMORY - room.memory)
         };
-        let class = |state: &State| (state.room.gpus, key(state) >> MEMORY_BITS);
         let mut links: Vec<(Option<u32>, usize, u32)> = Vec::new();
         let mut found: Vec<State> = Vec::new();
-        let (mut best, mut dropped) = (threshold, threshold);
-        let mut states = vec![State { room: self.room, worth: 0, promise: 0, link: None, added: 0 }];
-        let (mut next, mut promises) = (Vec::new(), Vec::new());
+        let mut best = threshold;
+        let mut dropped = threshold;
+        let mut states = vec![State { room: self.room, worth: 0, link: None }];
+        // Scratch space.
+        let mut open: Vec<u32> = Vec::new();
+        let mut next: Vec<Extension> = Vec::new();
+        let mut promises = Vec::new();
+        let mut extended = Vec::new();
         for (index, item) in self.items.iter().enumerate().take_while(|(_, item)| item.price > 0) {
+            let bound = self.bound_from(index + 1);
             next.clear();
+            open.clear();
+            open.extend(0..states.len() as u32);
             // Each number of copies adds a run that is already in order, which makes the sort a merge.
             for added in 0..=item.cap {
-                budget.spend(12 * states.len() as u64);
-                states.retain_mut(|state| {
-                    let promise = state.worth + self.most_from(index + 1, state.room);
+                budget.spend(12 * open.len() as u64);
+                open.retain(|&state| {
+                    let room = states[state as usize].room.less(item.size, added);
+                    let worth = states[state as usize].worth + item.price * i64::from(added);
+                    let promise = worth + bound(room);
                     if promise > best {
-                        next.push(State { promise, added, ..*state });
+                        next.push(Extension { key: key(room), worth, promise, state, added });
                     }
-                    (state.room, state.worth) = (state.room.less(item.size, 1), state.worth + item.price);
-                    !state.room.is_overfull()
+                    room.takes(item.size)
                 });
             }
+
             budget.spend(40 * next.len() as u64);
+            let gpus = |own: &Extension| states[own.state as usize].room.less(item.size, own.added).gpus;
+            next.sort_by_key(|own| own.key);
             if takes_gpus {
-                next.sort_by_key(|state| (state.room.gpus, key(state)))
-            } else {
-                next.sort_by_key(key)
+                next.sort_by_key(gpus);
             }
-            next.dedup_by(|later, kept| class(later) == class(kept) && later.worth <= kept.worth);
+            next.dedup_by(|later, kept| {
+                let is_no_better = (later.key >> MEMORY_BITS == kept.key >> MEMORY_BITS) & (later.worth <= kept.worth);
+                is_no_better && (!takes_gpus || gpus(later) == gpus(kept))
+            });
             if next.len() > beam {
                 promises.clear();
-                promises.extend(next.iter().map(|state| Reverse((state.promise, state.worth))));
+                promises.extend(next.iter().map(|own| Reverse((own.promise, own.worth))));
                 let Reverse(cut) = *promises.select_nth_unstable(beam).1;
                 dropped = dropped.max(cut.0);
-                next.retain(|state| (state.promise, state.worth) > cut);
+                next.retain(|own| (own.promise, own.worth) > cut);
             }
-            for state in next.iter_mut().filter(|state| state.added > 0) {
-                links.push((state.link, item.shape, state.added));
-                state.link = Some(links.len() as u32 - 1);
-                if state.worth > threshold {
-                    best = best.max(state.worth);
-                    found.push(*state);
+
+            extended.clear();
+            for &Extension { worth, state, added, .. } in &next {
+                let before = states[state as usize];
+                let mut state = State { room: before.room.less(item.size, added), worth, ..before };
+                if added > 0 {
+                    links.push((before.link, item.shape, added));
+                    state.link = Some(links.len() as u32 - 1);
+                    if worth > threshold {
+                        best = best.max(worth);
+                        found.push(state);
+                    }
                 }
+                extended.push(state);
             }
-            std::mem::swap(&mut states, &mut next);
+            std::mem::swap(&mut states, &mut extended);
         }
         found.sort_by_key(|state| Reverse(state.worth));
         let pattern = |state: &State| {

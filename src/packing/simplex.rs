@@ -91,8 +91,9 @@ impl<T> Simplex<T> {
     fn entering(&self) -> Option<usize> {
         let (mut best, mut best_score) = (None, 0.0);
         for (index, column) in self.waiting.iter().enumerate() {
+            // Whether a column gains at all is too hard to predict to be worth a branch of its own.
             let gain = column.reduced_profit;
-            if gain > OPTIMAL && gain * gain > best_score * column.weight {
+            if (gain > OPTIMAL) & (gain * gain > best_score * column.weight) {
                 (best, best_score) = (Some(index), gain * gain / column.weight);
             }
         }
@@ -142,7 +143,8 @@ impl<T> Simplex<T> {
         for column in &mut self.waiting {
             let ratio = dot(&column.entries, pivot_row);
             column.reduced_profit -= gain * ratio;
-            column.weight = column.weight.max(ratio * ratio * weight);
+            let grown = ratio * ratio * weight;
+            column.weight = if grown > column.weight { grown } else { column.weight };
         }
         (touched * self.rows / 2 + 12 * self.waiting.len() + 16 * self.rows + 100) as u64
     }

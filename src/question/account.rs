@@ -9,7 +9,7 @@ use crate::answer::{Account, CoreParts, GpuParts, MemoryParts, NodeGroup, WasteR
 use crate::container::{Allocation, Container};
 use crate::judge::Draft;
 use crate::judge::at_once::Judgement;
-use crate::judge::over_time::busiest_moments;
+use crate::judge::over_time::Summary;
 use crate::model::{
     Fractions, Job, JobId, Mib, Millicores, NodeCounts, PerJob, PoolId, Resource, Resources, Scenario, Shape,
 };
@@ -59,10 +59,11 @@ impl Picture {
         Some(Self::new(scenario, &placement.part_of(jobs), placement, Some((tally, typical))))
     }
 
-    /// Of the trial whose busiest moment wastes most nearly the mean. `scenario` has at least the experiment's pools.
-    pub fn at_busiest(scenario: &Scenario, experiment: &over_time::Experiment<'_>) -> Option<Self> {
-        let picture = |(trial, at)| Self::of_snapshot(scenario, experiment.setup, experiment.snapshot(trial, at));
-        let pictures: Vec<Self> = busiest_moments(experiment).into_par_iter().map(picture).collect();
+    /// Of the trial whose busiest moment wastes most nearly the mean. `scenario` has at least the summary's pools.
+    pub fn at_busiest(scenario: &Scenario, summary: &Summary<'_>) -> Option<Self> {
+        let experiment = &summary.experiment;
+        let picture = |&(trial, at)| Self::of_snapshot(scenario, experiment.setup, experiment.snapshot(trial, at));
+        let pictures: Vec<Self> = summary.busiest_moments.par_iter().map(picture).collect();
         let [cores, memory] = [|part: Fractions| part.cores, |part: Fractions| part.memory].map(|part| {
             let mut all: Vec<f64> = pictures.iter().map(|picture| part(picture.account.waste)).collect();
             all.order_by(f64::total_cmp);

@@ -6,7 +6,7 @@ use super::outcome::Limits;
 use super::{trial_count, trials_within};
 use crate::judge::Standard;
 use crate::model::{Millis, PerJob, Scenario};
-use crate::simulation::over_time::{Experiment, Rental, Setup, Steps};
+use crate::simulation::over_time::{Experiment, Rental, Setup};
 
 /// A mean over many runs moves little from trial to trial.
 const MEAN_WORK: u64 = 1_000_000;
@@ -51,15 +51,4 @@ pub fn mean_ends(scenario: &Scenario) -> PerJob<Option<f64>> {
         (runs > 0.0).then(|| seconds / runs)
     };
     scenario.jobs.ids().map(mean).collect()
-}
-
-/// For a few trials, the moment at which the most is held.
-pub fn busiest_moments(experiment: &Experiment<'_>) -> Vec<(u32, Millis)> {
-    let setup = experiment.setup;
-    let whole = setup.scenario.cluster.usable_on(&experiment.nodes);
-    let busiest = |number| {
-        let holds = experiment.record(number, &experiment.window()).holds(setup);
-        (number, Steps::of(setup.calendar).busiest(holds.into_iter(), whole).at)
-    };
-    (0..trials_within(setup, MEAN_WORK, 3).min(40)).into_par_iter().map(busiest).collect()
 }

@@ -192,14 +192,13 @@ impl Hearing<'_> {
 
     /// A spot that no longer fails in the trials that failed there is left to the later steps.
     fn revisit(&mut self, experiment: &Experiment<'_>, extent: &Extent, spot: &TroubleSpot) -> Result<(), Fault> {
-        let run = spot.run(experiment);
-        let scope = [run.map_or_else(|| spot.moment(experiment), |run| experiment.excerpt_of(&[run]))];
+        let scope = [spot.excerpt(experiment)];
         let failures_before = self.counted.len();
         let first_few = spot.trials.len().min(extent.close).min(FIRST_ROUND);
         self.play_round(experiment, &spot.trials[..first_few], &scope)?;
         if self.counted.len() > failures_before {
             self.play(experiment, 0..extent.failed, &scope)?;
-            self.settled.extend(run);
+            self.settled.extend(spot.run(experiment));
         }
         Ok(())
     }
@@ -299,7 +298,7 @@ pub fn shortfall(setup: &Setup<'_>, standard: Standard, memory: &mut Memory) -> 
         if is_overloaded(&experiment) {
             return u64::MAX;
         }
-        let mut scopes: Vec<Scope> = memory.trouble_spots.iter().map(|spot| spot.moment(&experiment)).collect();
+        let mut scopes: Vec<Scope> = memory.trouble_spots.iter().map(|spot| spot.excerpt(&experiment)).collect();
         if scopes.is_empty() || setup.calendar.is_trace() {
             scopes = experiment.scopes();
         }

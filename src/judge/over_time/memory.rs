@@ -38,9 +38,12 @@ impl TroubleSpot {
         due.find(|&run| Some(calendar.runs[run].job) == self.job)
     }
 
-    /// All that is due at that time.
-    pub fn moment(&self, experiment: &Experiment<'_>) -> Scope {
-        experiment.excerpt(self.at..self.at + Millis(1))
+    /// Of that run, or else of all that is due at that time.
+    pub fn excerpt(&self, experiment: &Experiment<'_>) -> Scope {
+        match self.run(experiment) {
+            Some(run) => experiment.excerpt_of(&[run]),
+            None => experiment.excerpt(self.at..self.at + Millis(1)),
+        }
     }
 }
 

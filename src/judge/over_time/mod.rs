@@ -19,7 +19,7 @@ mod samples;
 mod summary;
 mod trials;
 
-pub use estimate::{busiest_moments, mean_ends, rental};
+pub use estimate::{mean_ends, rental};
 pub(super) use hearing::{shortfall, test};
 pub use loss::{Loss, worst_loss};
 pub(super) use memory::Memory;

@@ -1,7 +1,9 @@
 //! What all the trials on one cluster add up to: the verdict, and the figures behind it.
 
+mod entry;
 mod ledger;
 
+use entry::{Detail, Entry};
 use ledger::Ledger;
 use rayon::prelude::*;
 
@@ -15,6 +17,8 @@ const BATCH: usize = 8;
 /// Percentiles, allocation and the peak are from the trials that this much work pays for. All else is from all.
 const SAMPLED_WORK: u64 = 1_000_000;
 const FEWEST_SAMPLED: u32 = 12;
+/// The busiest moment is found in up to so many of those, and in a dear scenario in only the fewest.
+const BUSIEST_TRIALS: [u32; 2] = [3, 40];
 /// A backlog settles the verdict, so its figures get only this much work.
 const BACKLOG_WORK: u64 = 2_000_000;
 
@@ -101,6 +105,8 @@ pub struct Summary<'a> {
     /// The peak of demand, in a trial whose peak is at least as high as that of `confidence` of them.
     pub peak: Moment,
     pub busy_trial: u32,
+    /// For a few trials, the moment at which the most is held.
+    pub busiest_moments: Vec<(u32, Millis)>,
     /// Only where nodes come and go.
     pub rental: Option<Rental>,
     /// Where there are deadlines: the median trial by its run that comes nearest to one, and that run.
@@ -121,11 +127,16 @@ impl<'a> Summary<'a> {
         let trials =
             if experiment.backlog.is_building() { trials_within(setup, BACKLOG_WORK, 1) } else { trial_count(setup) };
         let sampled = trials_within(setup, SAMPLED_WORK, FEWEST_SAMPLED);
+        let watched = trials_within(setup, SAMPLED_WORK, BUSIEST_TRIALS[0]).min(BUSIEST_TRIALS[1]);
+        let detail = |trial: u32| match trial {
+            _ if trial < watched => Detail::BusiestMoment,
+            _ if trial < sampled => Detail::Usage,
+            _ => Detail::Outcomes,
+        };
         let limits = Limits::new(setup);
         let mut ledger = Ledger::new(&limits, trials);
         for batch in (0..trials).collect::<Vec<_>>().chunks(BATCH) {
-            let played =
-                batch.par_iter().map(|&trial| ledger::Entry::play(&limits, &experiment, trial, trial < sampled));
+            let played = batch.par_iter().map(|&trial| Entry::play(&limits, &experiment, trial, detail(trial)));
             played.collect::<Vec<_>>().into_iter().for_each(|entry| ledger.add(entry));
         }
         ledger.close(experiment)

@@ -87,7 +87,7 @@ impl Judged<'_> {
 
     /// At the busiest moment, as a part of this cluster, which has the pools that were simulated.
     pub fn picture(&self, whole: &Scenario) -> Option<Picture> {
-        Picture::at_busiest(whole, &self.summary.experiment)
+        Picture::at_busiest(whole, &self.summary)
     }
 
     pub fn over_time(&self) -> OverTime {

@@ -177,6 +177,16 @@ impl<'a> Admission<'a> {
         self.held(Caps::of_queue(queue)) + rooms.fold(Resources::UNLIMITED, Resources::least)
     }
 
+    /// Whether a queue's maximum or a user's limit is sure to refuse a container of this size.
+    #[inline]
+    pub fn is_full(&self, id: CapId, size: Resources) -> bool {
+        match self.caps.all[id] {
+            Cap::Maximum(_) => !(self.used[id] + size).fits_in(self.most[id]),
+            Cap::User(..) => !self.used[id].fits_in(self.most[id]),
+            _ => false,
+        }
+    }
+
     /// For executors, or a driver that was admitted.
     #[inline]
     pub fn allowance(&self, ask: &Ask, part: Part, wanted: u32) -> Allowance {

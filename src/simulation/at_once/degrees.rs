@@ -23,7 +23,7 @@ impl Pending {
 
 impl Experiment<'_> {
     pub(super) fn orders(&self) -> impl Iterator<Item = Order> {
-        (0..self.trials).flat_map(|trial| self.arrivals().iter().map(move |&together| Order { trial, together }))
+        self.orders_in(0..self.trials)
     }
 
     /// It stops once more than `most` is pending.

@@ -6,12 +6,15 @@ mod orders;
 mod stranded;
 mod tally;
 
+use std::ops::Range;
+
 pub use degrees::Pending;
 pub use orders::rescuing_order;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use stranded::Stranding;
 pub use stranded::{Among, Typical};
+use tally::Failures;
 pub use tally::Tally;
 
 use super::engine::{App, Detail};
@@ -139,7 +142,7 @@ impl<'a> Experiment<'a> {
     }
 
     fn worst(&self, stranding: Option<&Stranding>) -> Tally {
-        let on = |nodes: &NodeCounts| Experiment { nodes, ..*self }.run(stranding, |_| false);
+        let on = |nodes: &NodeCounts| Experiment { nodes, ..*self }.run(stranding, None);
         let worst = self.survivors().iter().map(on).max_by_key(|tally| (tally.failures(), tally.missing));
         worst.expect("there is always a way to lose the spare nodes")
     }
@@ -147,32 +150,40 @@ impl<'a> Experiment<'a> {
     /// Whether at most `allowed` of the trials fail. It stops as soon as more have, or so many so early that luck
     /// cannot explain it. Also returns the trials that it ran.
     pub fn passes(&self, allowed: u32) -> (bool, u64) {
-        let rate = f64::from(allowed) / f64::from(self.trials);
-        let hopeless = |tally: &Tally| {
-            let expected = rate * f64::from(tally.trials);
-            let by_luck = HOPELESS_DEVIATIONS * (expected * (1.0 - rate)).sqrt() + 1.0;
-            tally.failures() > allowed || f64::from(tally.failures()) > expected + by_luck
-        };
         let mut trials = 0;
         let passed = self.survivors().iter().all(|nodes| {
-            let tally = Experiment { nodes, ..*self }.run(None, hopeless);
+            let tally = Experiment { nodes, ..*self }.run(None, Some(allowed));
             trials += u64::from(tally.trials);
-            !hopeless(&tally)
+            tally.failures() <= self.tolerated(allowed, tally.trials)
         });
         (passed, trials)
     }
 
-    /// Rounds grow in a fixed way, so that where it stops does not depend on the number of threads.
-    fn run(&self, stranding: Option<&Stranding>, stop: impl Fn(&Tally) -> bool) -> Tally {
-        let (arrivals, trial_work) = (self.arrivals(), self.trial_work());
-        let count = |player: &mut Player<'a>, trials: std::ops::Range<u32>, tally: &mut Tally| {
-            for order in trials.flat_map(|trial| arrivals.iter().map(move |&together| Order { trial, together })) {
-                tally.record(order, self, player.play(order), stranding);
-            }
-        };
-        let (mut tally, mut player) = (Tally::new(self), None);
-        while tally.trials < self.trials && !stop(&tally) {
+    /// The most failures in the first so many trials with which `allowed` in all of them are still within reach.
+    fn tolerated(&self, allowed: u32, trials: u32) -> u32 {
+        let rate = f64::from(allowed) / f64::from(self.trials);
+        let expected = rate * f64::from(trials);
+        let by_luck = HOPELESS_DEVIATIONS * (expected * (1.0 - rate)).sqrt() + 1.0;
+        allowed.min((expected + by_luck) as u32)
+    }
+
+    /// Where only so many failures are `allowed`, it stops in the round that has too many, and counts that round's
+    /// trials whole. Rounds grow in a fixed way, so that this does not depend on the number of threads.
+    fn run(&self, stranding: Option<&Stranding>, allowed: Option<u32>) -> Tally {
+        let trial_work = self.trial_work();
+        let mut tally = Tally::new(self);
+        let mut player = None;
+        let failures = Failures::default();
+        while tally.trials < self.trials {
             let round = tally.trials..self.trials.min((tally.trials * 2).max(1));
+            let tolerated = allowed.map_or(u32::MAX, |allowed| self.tolerated(allowed, round.end));
+            let count = |player: &mut Player<'a>, trials: Range<u32>, tally: &mut Tally| {
+                for order in self.orders_in(trials).take_while(|_| failures.worse() <= tolerated) {
+                    if !tally.record(order, self, player.play(order), stranding) {
+                        failures.count(order);
+                    }
+                }
+            };
             if trial_work * round.len() as u64 >= PARALLEL_WORK {
                 let length = (round.len() / PARTS).max(1);
                 let part = |first: u32| {
@@ -186,8 +197,16 @@ impl<'a> Experiment<'a> {
                 count(player.get_or_insert_with(|| Player::new(self)), round.clone(), &mut tally);
             }
             tally.trials = round.end;
+            if tally.failures() > tolerated {
+                break;
+            }
         }
         tally
+    }
+
+    fn orders_in(&self, trials: Range<u32>) -> impl Iterator<Item = Order> + use<> {
+        let arrivals = self.arrivals();
+        trials.flat_map(move |trial| arrivals.iter().map(move |&together| Order { trial, together }))
     }
 
     /// The part of each pool's nodes that each job is charged for, in the mean of the trials.

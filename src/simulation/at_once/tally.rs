@@ -1,5 +1,7 @@
 //! What many trials add up to. It is all integers, so the order of merging changes nothing.
 
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
 use super::stranded::{Sample, Stranding};
 use super::{Experiment, Order};
 use crate::model::{Millicores, NodeCounts, PerCap, PerJob, PoolId, Search};
@@ -28,6 +30,20 @@ impl ByArrival {
 
     fn add(&mut self, other: Self) {
         self.0 = [self.0[0] + other.0[0], self.0[1] + other.0[1]];
+    }
+}
+
+/// The orders that have failed so far on any thread, for each way of arriving.
+#[derive(Default)]
+pub(super) struct Failures([AtomicU32; 2]);
+
+impl Failures {
+    pub fn count(&self, order: Order) {
+        self.0[usize::from(order.together)].fetch_add(1, Relaxed);
+    }
+
+    pub fn worse(&self) -> u32 {
+        self.0[0].load(Relaxed).max(self.0[1].load(Relaxed))
     }
 }
 
@@ -82,13 +98,14 @@ impl Tally {
         }
     }
 
+    /// Returns whether everything started.
     pub(super) fn record(
         &mut self,
         order: Order,
         of: &Experiment<'_>,
         engine: &Engine<'_>,
         stranding: Option<&Stranding>,
-    ) {
+    ) -> bool {
         let (mut landed, mut waiting, mut working) = (true, false, false);
         for app in engine.apps() {
             let (tally, ask, executors) =
@@ -119,6 +136,7 @@ impl Tally {
                 self.oversubscribed = self.oversubscribed.max(over.max());
             }
         }
+        landed
     }
 
     /// Adds the tally of later orders.

@@ -292,8 +292,10 @@ impl<'a> Engine<'a> {
     }
 
     fn room_was_freed(&mut self) {
-        self.waiting.room_was_freed();
         self.state.admission.iter_mut().for_each(|admission| admission.room_was_freed());
+        let admission = self.state.admission.as_ref();
+        let shapes = &self.workload.shapes;
+        self.waiting.room_was_freed(|cap, shape| admission.is_some_and(|own| own.is_full(cap, shapes[shape].size)));
     }
 
     fn ask(&self, app: AppId) -> &'a Ask {

@@ -200,16 +200,14 @@ impl<'a> Waiting<'a> {
         self.blocks.push((request, why));
     }
 
-    pub fn room_was_freed(&mut self) {
-        for line in self.resting.drain(..) {
-            let queue = self.owners[line.0 as usize / 2].queue;
-            let line = &mut self.lines[line.0 as usize];
-            line.is_resting = false;
-            if let Some(&first) = line.all.peek() {
-                self.firsts[queue].push(first);
-            }
+    /// Wakes every line, but for those that wait for a cap which `is_still_full` for their shape.
+    #[inline]
+    pub fn room_was_freed(&mut self, is_still_full: impl Fn(CapId, ShapeId) -> bool) {
+        if self.resting.is_empty() {
+            return;
         }
-        self.blocks.clear();
+        self.wake_unless(|why, shape| why.is_some_and(|cap| is_still_full(cap, shape)));
+        self.blocks.retain(|(request, _)| self.lines[request.line.0 as usize].is_resting);
     }
 
     /// After one container has left: wakes the lines that wait for a cap, and those that `has_room` for their shape.
@@ -217,15 +215,24 @@ impl<'a> Waiting<'a> {
     #[inline]
     pub fn wake(&mut self, has_room: impl Fn(ShapeId) -> bool) -> bool {
         let before = self.resting.len();
+        self.wake_unless(|why, shape| why.is_none() && !has_room(shape));
+        self.resting.len() < before
+    }
+
+    /// A line of gangs has no one shape, and always wakes.
+    #[inline]
+    fn wake_unless(&mut self, rests: impl Fn(Reason, ShapeId) -> bool) {
         self.resting.retain(|line| {
-            let (owner, line) = (self.owners[line.0 as usize / 2], &mut self.lines[line.0 as usize]);
-            line.is_resting = line.refusal == Some(None) && owner.shape.is_some_and(|shape| !has_room(shape));
-            if !line.is_resting {
-                self.firsts[owner.queue].extend(line.all.peek());
+            let owner = self.owners[line.0 as usize / 2];
+            let line = &mut self.lines[line.0 as usize];
+            line.is_resting = line.refusal.zip(owner.shape).is_some_and(|(why, shape)| rests(why, shape));
+            if !line.is_resting
+                && let Some(&first) = line.all.peek()
+            {
+                self.firsts[owner.queue].push(first);
             }
             line.is_resting
         });
-        self.resting.len() < before
     }
 
     fn is_first(&self, request: Request) -> bool {

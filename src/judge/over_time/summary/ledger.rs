@@ -2,90 +2,16 @@
 
 use std::collections::{BTreeMap, BinaryHeap};
 
+use super::entry::{Entry, NEVER_ENDS};
 use super::{AllRuns, JobRecord, SlotRecord, Slow, Summary};
 use crate::judge::Standard;
 use crate::judge::over_time::groups::{Groups, Punctuality};
-use crate::judge::over_time::outcome::{Limits, Outcome};
+use crate::judge::over_time::outcome::Limits;
 use crate::judge::over_time::samples::Samples;
 use crate::model::{Group, JobKind, Millis, Per, PerJob, RunId, SlotId};
-use crate::simulation::over_time::{Ending, Experiment, Moment, Rental, STEPS, Setup, Steps, Trial};
+use crate::simulation::over_time::{Ending, Experiment, Moment, Rental, STEPS, Setup, Trial};
 use crate::simulation::quantile;
 use crate::sorting::StableSort;
-
-/// The slack of a run that fails or does not finish.
-const NEVER_ENDS: i64 = i64::MIN;
-
-/// One trial, with all that can be worked out from it on another thread.
-pub struct Entry {
-    number: u32,
-    /// The window, as it was played.
-    trial: Trial,
-    /// A slot for each run or stream that is late, in the window or at a later meeting of schedules.
-    late: Vec<SlotId>,
-    /// Each run that is slow, with the time that it took.
-    slow: Vec<(SlotId, Millis)>,
-    /// Each run that has a deadline, with the milliseconds that it ended before it.
-    slack: Vec<(SlotId, i64)>,
-    deadlock: Option<(u32, Millis)>,
-    groups: Groups,
-    tightest: Option<(f64, RunId)>,
-    /// Where the trial is among those sampled: what is held at each step, and the peak of demand.
-    usage: Option<(Vec<[f64; 2]>, Moment)>,
-}
-
-impl Entry {
-    pub fn play(limits: &Limits<'_>, experiment: &Experiment<'_>, number: u32, is_sampled: bool) -> Self {
-        let setup = limits.setup;
-        let scopes = experiment.scopes();
-        let (window, meetings) = scopes.split_first().expect("the window is the first scope");
-        let trial = if is_sampled { experiment.record(number, window) } else { experiment.play(number, window) };
-        let meetings: Vec<Trial> = meetings.iter().map(|scope| experiment.play(number, scope)).collect();
-        let parts = || [&trial].into_iter().chain(&meetings);
-
-        let mut late = Vec::new();
-        let mut slow = Vec::new();
-        let mut slack = Vec::new();
-        for (_, run, slot, course) in parts().flat_map(|part| part.runs(setup)) {
-            let (deadline, done) = (setup.deadline(run, course), course.done());
-            if deadline != Millis::NEVER && !course.was_skipped() {
-                slack.push((slot, if done == Millis::NEVER { NEVER_ENDS } else { deadline.0 as i64 - done.0 as i64 }));
-            }
-            match limits.outcome(run, course) {
-                Outcome::Late(_) => late.push(slot),
-                Outcome::Slow(_) if run.group.is_none() => {
-                    slow.push((slot, course.finished - setup.ready(run, course)))
-                }
-                _ => {}
-            }
-        }
-        let is_starved = |stream| parts().any(|part| limits.starvation(stream, part).is_some());
-        late.extend(setup.calendar.streams.iter().filter(|&&(stream, _)| is_starved(stream)).map(|&(_, slot)| slot));
-        let deadlocked = parts().find(|part| part.deadlocked_drivers > 0);
-        let steps = Steps::of(setup.calendar);
-        let whole = setup.scenario.cluster.usable_on(&experiment.nodes);
-        Self {
-            number,
-            late,
-            slow,
-            slack,
-            deadlock: deadlocked.map(|part| (part.deadlocked_drivers, part.standstill())),
-            groups: Groups::in_trial(limits, &trial),
-            tightest: tightest_run(setup, &trial),
-            usage: is_sampled.then(|| (steps.means(&trial.holds(setup)), steps.busiest(trial.demand(setup), whole))),
-            trial,
-        }
-    }
-}
-
-/// The largest part of its time to its deadline that a run took, and that run.
-fn tightest_run(setup: &Setup<'_>, trial: &Trial) -> Option<(f64, RunId)> {
-    let parts = trial.runs(setup).filter(|(.., course)| !course.was_skipped()).filter_map(|(id, run, _, course)| {
-        let deadline = setup.deadline(run, course);
-        let from = if run.deadline == Millis::NEVER { setup.ready(run, course) } else { run.due };
-        (deadline != Millis::NEVER).then(|| ((course.finished - from).0 as f64 / (deadline - from).0 as f64, id))
-    });
-    parts.reduce(|tightest, other| if other.0 > tightest.0 { other } else { tightest })
-}
 
 #[derive(Clone, Default)]
 struct JobTotals {
@@ -118,6 +44,7 @@ pub struct Ledger<'l> {
     usage: Vec<[Samples; 2]>,
     rental: Option<Rental>,
     peaks: Vec<(Moment, u32)>,
+    busiest_moments: Vec<(u32, Millis)>,
     deadlocks: Vec<(u32, Millis)>,
     tightest: Vec<(f64, (u32, RunId))>,
 }
@@ -137,6 +64,7 @@ impl<'l> Ledger<'l> {
             usage: vec![Default::default(); STEPS],
             rental: scenario.cluster.is_elastic().then(Rental::default),
             peaks: Vec::new(),
+            busiest_moments: Vec::new(),
             deadlocks: Vec::new(),
             tightest: Vec::new(),
         }
@@ -152,6 +80,7 @@ impl<'l> Ledger<'l> {
         entry.slack.into_iter().for_each(|(slot, slack)| self.add_slack(slot, slack));
         self.groups.add(&entry.groups);
         self.rental.iter_mut().for_each(|rental| rental.add(&entry.trial.node_time));
+        self.busiest_moments.extend(entry.busiest.map(|at| (entry.number, at)));
         self.deadlocks.extend(entry.deadlock);
         self.tightest.extend(entry.tightest.map(|(part, run)| (part, (entry.number, run))));
         if let Some((means, peak)) = entry.usage {
@@ -236,6 +165,7 @@ impl<'l> Ledger<'l> {
             usage: self.usage.into_iter().map(spread).collect(),
             peak,
             busy_trial,
+            busiest_moments: self.busiest_moments,
             rental: self.rental,
             tight: self.tightest.get(self.tightest.len() / 2).map(|&(_, tight)| tight),
             experiment,
