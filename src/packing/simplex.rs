@@ -2,6 +2,8 @@
 //!
 //! It keeps a dense inverse and never refactors. Its answers are only advice, so drift costs time, not truth.
 
+use fearless_simd::{Level, dispatch};
+
 use super::Budget;
 
 const OPTIMAL: f64 = 1e-9;
@@ -72,6 +74,12 @@ impl<T> Simplex<T> {
 
     /// Pivots until no column improves, the objective reaches `enough`, or the budget ends.
     pub fn optimise(&mut self, enough: f64, budget: &mut Budget) {
+        // Wider vectors round no differently, so every processor takes the same pivots.
+        dispatch!(Level::new(), _ => self.pivot_until(enough, budget));
+    }
+
+    #[inline(always)]
+    fn pivot_until(&mut self, enough: f64, budget: &mut Budget) {
         self.waiting.iter_mut().for_each(|column| column.weight = 1.0);
         let mut direction = vec![0.0; self.rows];
         let mut pivot_row = vec![0.0; self.rows];
@@ -101,6 +109,7 @@ impl<T> Simplex<T> {
     }
 
     /// A waiting column in terms of the basis.
+    #[inline(always)]
     fn express(&self, column: usize, direction: &mut [f64]) {
         direction.fill(0.0);
         for &(row, entry) in &self.waiting[column].entries {
@@ -118,6 +127,7 @@ impl<T> Simplex<T> {
     }
 
     /// Returns the work done.
+    #[inline(always)]
     fn pivot(&mut self, entering: usize, row: usize, direction: &mut [f64], pivot_row: &mut [f64]) -> u64 {
         let pivot = direction[row];
         let (gain, weight) = (self.waiting[entering].reduced_profit, self.waiting[entering].weight);
@@ -154,6 +164,9 @@ fn dot(entries: &[(u32, f64)], dense: &[f64]) -> f64 {
     entries.iter().map(|&(row, entry)| entry * dense[row as usize]).sum()
 }
 
+#[inline(always)]
 fn add_multiple(into: &mut [f64], factor: f64, from: &[f64]) {
-    into.iter_mut().zip(from).for_each(|(into, from)| *into += factor * from);
+    for (into, from) in into.iter_mut().zip(from) {
+        *into += factor * from;
+    }
 }

@@ -1,53 +1,57 @@
 //! The room on one node, or the size of one container, in the four lanes of a vector register.
 
-use wide::i32x4;
-
 use crate::model::{Resources, Room};
 
 /// Millicores, MiB, GPUs and pods. A node's amounts are bounded when they are read, far below what a lane holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Lanes(i32x4);
+#[repr(align(16))]
+pub struct Lanes([i32; 4]);
 
 impl Lanes {
     pub const fn new(cpu: i32, memory: i32, gpus: i32, pods: i32) -> Self {
-        Self(i32x4::new([cpu, memory, gpus, pods]))
+        Self([cpu, memory, gpus, pods])
+    }
+
+    #[inline(always)]
+    fn with(self, other: Self, combine: impl Fn(i32, i32) -> i32) -> Self {
+        Self(std::array::from_fn(|lane| combine(self.0[lane], other.0[lane])))
     }
 
     /// Its CPU alone.
     pub fn only_cpu(self) -> Self {
-        Self(self.0 & i32x4::new([-1, 0, 0, 0]))
+        Self::new(self.cpu(), 0, 0, 0)
     }
 
     #[inline]
     pub fn cpu(self) -> i32 {
-        self.0.as_array()[0]
+        self.0[0]
     }
 
     #[inline]
     pub fn takes(self, size: Self) -> bool {
-        size.0.simd_gt(self.0).none()
+        (0..4).fold(true, |fits, lane| fits & (size.0[lane] <= self.0[lane]))
     }
 
     #[inline]
     pub fn plus(self, size: Self) -> Self {
-        Self(self.0 + size.0)
+        self.with(size, i32::wrapping_add)
     }
 
     #[inline]
     pub fn less(self, size: Self) -> Self {
-        Self(self.0 - size.0)
+        self.with(size, i32::wrapping_sub)
     }
 
     /// Without a branch: whether a container fits is too hard to predict.
     #[inline]
     pub fn less_if(self, fits: bool, size: Self) -> Self {
-        Self(self.0 - (size.0 & i32x4::splat(-i32::from(fits))))
+        self.with(size, |free, size| free.wrapping_sub(size & -i32::from(fits)))
     }
 
     /// Amount by amount, for sums that a lane could not hold.
     #[inline]
     pub fn room(self) -> Room {
-        let [cpu, memory, gpus, pods] = self.0.to_array();
+        let [cpu, memory, gpus, pods] = self.0;
         Room { cpu: cpu.into(), memory: memory.into(), gpus, pods }
     }
 }

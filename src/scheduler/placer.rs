@@ -33,8 +33,8 @@ pub trait Placer {
     /// Time passes, as while a job is submitted or its driver starts.
     fn idle(&mut self, _nodes: &Nodes, _random: &mut Random) {}
 
-    /// A container left this node, or the node left the cluster.
-    fn changed(&mut self, _node: NodeId) {}
+    /// Containers left these nodes, or the nodes left the cluster.
+    fn changed(&mut self, _nodes: impl IntoIterator<Item = NodeId>) {}
 
     /// Places one container, and returns its node. A refusal stands until some node has changed.
     fn place(&mut self, nodes: &mut Nodes, shape: ShapeId, random: &mut Random) -> Option<NodeId>;

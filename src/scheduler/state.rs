@@ -7,7 +7,7 @@ use super::admission::{Admission, Allowance};
 use super::nodes::{Node, Nodes};
 use super::placer::{AnyPlacer, Held, Placer, Random, with_placer};
 use super::{Ask, Workload};
-use crate::model::{Cluster, Manager, NodeCounts, NodeId, PerNode, PoolId, Resources, ShapeId};
+use crate::model::{Cluster, Id, Manager, NodeCounts, NodeId, PerNode, PoolId, Resources, ShapeId};
 use crate::sorting::StableSort;
 
 pub struct ClusterState<'a> {
@@ -62,7 +62,7 @@ impl<'a> ClusterState<'a> {
         self.usable -= self.cluster.pools[self.nodes.all[node].pool].usable;
         self.nodes.remove(node);
         self.resize_limits();
-        with_placer!(&mut self.placer, |placer| placer.changed(node));
+        with_placer!(&mut self.placer, |placer| placer.changed([node]));
     }
 
     /// A queue that is full makes an autoscaled cluster grow, so there it is a part of the largest that this can be.
@@ -149,15 +149,16 @@ impl<'a> ClusterState<'a> {
         with_placer!(&mut self.placer, |placer| placer.serve(&mut self.nodes, ask, count, held, &mut self.random));
     }
 
-    pub fn release(&mut self, shape: ShapeId, held: impl IntoIterator<Item = Held>) {
-        let size = self.nodes.sizes[shape];
-        with_placer!(&mut self.placer, |placer| {
-            for Held { node, is_container } in held {
-                let free = &mut self.nodes.all[node].free;
-                *free = free.plus(if is_container { size } else { size.only_cpu() });
-                placer.changed(node);
-            }
-        });
+    #[inline]
+    pub fn release(&mut self, shape: ShapeId, held: &[Held]) {
+        let container = self.nodes.sizes[shape];
+        let sizes = [container.only_cpu(), container];
+        let nodes: &mut [Node] = &mut self.nodes.all;
+        for &Held { node, is_container } in held {
+            let free = &mut nodes[node.index()].free;
+            *free = free.plus(sizes[usize::from(is_container)]);
+        }
+        with_placer!(&mut self.placer, |placer| placer.changed(held.iter().map(|held| held.node)));
     }
 }
 
@@ -183,7 +184,7 @@ mod tests {
             let first = fill(&mut state);
             state.add_nodes([(pool, 70)]);
             assert_eq!([first.len(), fill(&mut state).len()], [1, 70], "{manager}");
-            state.release(shape, [Held { node: first[0], is_container: true }]);
+            state.release(shape, &[Held { node: first[0], is_container: true }]);
             state.remove_node(first[0]);
             assert_eq!(fill(&mut state), [], "{manager}");
             state.add_nodes([(pool, 2)]);

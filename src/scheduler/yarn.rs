@@ -105,8 +105,13 @@ impl Placer for ResourceManager {
     }
 
     #[inline]
-    fn changed(&mut self, node: NodeId) {
-        self.freed[node.index() / 64] |= 1 << (node.index() % 64);
+    fn changed(&mut self, nodes: impl IntoIterator<Item = NodeId>) {
+        // Most of the time no node has refused anything, and there is nobody to tell.
+        if self.refused.is_empty() {
+            return;
+        }
+        let freed = &mut self.freed[..];
+        nodes.into_iter().for_each(|node| freed[node.index() / 64] |= 1 << (node.index() % 64));
         self.has_freed = true;
     }
 

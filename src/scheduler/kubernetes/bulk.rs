@@ -58,6 +58,7 @@ impl Bulk {
         self.seen = None;
     }
 
+    #[inline(always)]
     pub fn rate_nodes(
         &mut self,
         nodes: &Nodes,
@@ -70,6 +71,7 @@ impl Bulk {
     }
 
     /// A rating for each change after those `seen`. A node's last is the one that holds.
+    #[inline(always)]
     pub fn rate_changes(
         &mut self,
         nodes: &Nodes,
@@ -140,18 +142,27 @@ impl Levels {
         (self.pool[entry], self.cpu[entry], self.memory[entry]) = (pool, cpu, memory);
     }
 
+    #[inline(always)]
     fn rate<'a>(&self, entries: Range<usize>, by_pool: &[Percents], scratch: &'a mut Scratch) -> &'a [u8] {
         let Scratch { shifts, ratings } = scratch;
         let blocks = entries.start..entries.start + entries.len().next_multiple_of(LANES);
         let levels = self.cpu[blocks.clone()].iter().zip(&self.memory[blocks.clone()]);
-        ratings.clear();
+        if ratings.len() < blocks.len() {
+            ratings.resize(blocks.len(), 0);
+            shifts.resize(blocks.len(), Percents::default());
+        }
         if let [shift] = *by_pool {
-            ratings.extend(levels.map(|(&cpu, &memory)| rating([cpu, memory], shift)));
+            for (rated, (&cpu, &memory)) in ratings.iter_mut().zip(levels) {
+                *rated = rating([cpu, memory], shift);
+            }
         } else {
             // Looked up first: a loop that looks things up is not made into vector instructions.
-            shifts.clear();
-            shifts.extend(self.pool[blocks].iter().map(|pool| by_pool[pool.index()]));
-            ratings.extend(levels.zip(&*shifts).map(|((&cpu, &memory), &shift)| rating([cpu, memory], shift)));
+            for (shift, pool) in shifts.iter_mut().zip(&self.pool[blocks]) {
+                *shift = by_pool[pool.index()];
+            }
+            for ((rated, (&cpu, &memory)), &shift) in ratings.iter_mut().zip(levels).zip(&*shifts) {
+                *rated = rating([cpu, memory], shift);
+            }
         }
         &ratings[..entries.len()]
     }

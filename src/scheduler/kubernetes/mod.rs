@@ -5,13 +5,14 @@ mod ratings;
 mod scan;
 mod scorer;
 
+use fearless_simd::{Level, Simd, dispatch};
 use rand::RngExt;
 
 use super::nodes::Nodes;
 use super::placer::{Placer, Random};
 use crate::model::{Id, NodeId, Policy, ShapeId};
 use ratings::Ratings;
-use scan::{WORD, pick_best, window};
+use scan::{WORD, Window, pick_best, window};
 
 pub struct KubeScheduler {
     ratings: Ratings,
@@ -19,51 +20,59 @@ pub struct KubeScheduler {
     sample: usize,
     /// Where the last search stopped.
     next_node: usize,
-    // Scratch space.
-    sampled: Vec<u8>,
-    ties: Vec<u32>,
+    /// The widest vectors that this processor has. Every level places alike.
+    level: Level,
+    /// Scratch space, for each word of a window.
+    ties: Vec<u64>,
 }
 
 impl KubeScheduler {
     pub fn new(nodes: &Nodes, policy: Policy) -> Self {
-        Self { ratings: Ratings::new(nodes, policy), sample: 0, next_node: 0, sampled: Vec::new(), ties: Vec::new() }
+        Self { ratings: Ratings::new(nodes, policy), sample: 0, next_node: 0, level: Level::new(), ties: Vec::new() }
+    }
+
+    /// All that it calls is inlined, and so is compiled for each level.
+    #[inline(always)]
+    fn place_with<S: Simd>(
+        &mut self,
+        simd: S,
+        nodes: &mut Nodes,
+        shape: ShapeId,
+        random: &mut Random,
+    ) -> Option<NodeId> {
+        let (row, fits_everywhere) = self.ratings.row(nodes, shape);
+        let start = self.next_node;
+        let sampled = if self.sample >= nodes.len() {
+            Window { start: 0, length: nodes.len() }
+        } else if fits_everywhere && start <= nodes.len() {
+            let padding = if start + self.sample > nodes.len() { row.len() - nodes.len() } else { 0 };
+            Window { start, length: self.sample + padding }
+        } else {
+            window(simd, row, start, self.sample)
+        };
+        let end = sampled.start + sampled.length;
+        self.next_node = if end >= row.len() { end - row.len() } else { end };
+        let node = NodeId::new(pick_best(simd, row, sampled, &mut self.ties, random)?);
+        nodes.place(shape, node);
+        self.ratings.changed(node);
+        Some(node)
     }
 }
 
 impl Placer for KubeScheduler {
     fn survey(&mut self, nodes: &Nodes, random: &mut Random) {
         self.ratings.forget(nodes.len());
+        self.ties.resize(nodes.len() / WORD + 2, 0);
         self.sample = sample_size(nodes.len());
         self.next_node = random.random_range(0..nodes.len().max(1) as u32) as usize;
     }
 
-    fn changed(&mut self, node: NodeId) {
-        self.ratings.changed(node);
+    fn changed(&mut self, nodes: impl IntoIterator<Item = NodeId>) {
+        nodes.into_iter().for_each(|node| self.ratings.changed(node));
     }
 
     fn place(&mut self, nodes: &mut Nodes, shape: ShapeId, random: &mut Random) -> Option<NodeId> {
-        let (row, fits_everywhere) = self.ratings.row(nodes, shape);
-        let node = NodeId::new(if self.sample < nodes.len() {
-            let (start, end) = (self.next_node, self.next_node + self.sample);
-            let [first, wrapped] = if fits_everywhere && start <= nodes.len() {
-                [start..end.min(nodes.len()), 0..end.saturating_sub(nodes.len())]
-            } else {
-                window(row, start, self.sample)
-            };
-            let end = if wrapped.is_empty() { first.end } else { wrapped.end };
-            self.next_node = if end == row.len() { 0 } else { end };
-            self.sampled.clear();
-            self.sampled.extend_from_slice(&row[first.clone()]);
-            self.sampled.extend_from_slice(&row[wrapped]);
-            self.sampled.resize(self.sampled.len().next_multiple_of(WORD), 0);
-            let place = pick_best(&self.sampled, &mut self.ties, random)?;
-            if place < first.len() { first.start + place } else { place - first.len() }
-        } else {
-            pick_best(row, &mut self.ties, random)?
-        });
-        nodes.place(shape, node);
-        self.ratings.changed(node);
-        Some(node)
+        dispatch!(self.level, simd => self.place_with(simd, nodes, shape, random))
     }
 }
 

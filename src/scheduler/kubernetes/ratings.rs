@@ -7,10 +7,12 @@ use super::bulk::{Bulk, UNSURE};
 use super::scan::WORD;
 use super::scorer::Scorer;
 use crate::model::{Id, NodeId, PerPool, PerShape, Policy, ShapeId};
-use crate::scheduler::{Lanes, Node, Nodes};
+use crate::scheduler::{Lanes, Nodes};
 
 /// Fewer nodes than this are quicker to rate one by one.
 const FEWEST_IN_BULK: usize = 12;
+/// Once this part of the nodes has changed, it is quicker to rate them all in bulk than to pick those out.
+const STALE_DIVISOR: usize = 3;
 
 pub struct Ratings {
     scorers: PerPool<Scorer>,
@@ -72,54 +74,77 @@ impl Ratings {
     }
 
     /// The shape's row, and whether it is known to fit on every node.
-    #[inline]
+    #[inline(always)]
     pub fn row(&mut self, nodes: &Nodes, shape: ShapeId) -> (&[u8], bool) {
         let row = &mut self.rows[shape.index() * self.row_length..][..self.row_length];
-        let (size, needs) = (nodes.sizes[shape], nodes.needs_of(shape));
-        let rate = |node: usize| rate(&self.scorers, needs, size, &nodes.all[NodeId::new(node)]);
+        let rater = Rater { scorers: &self.scorers, nodes, needs: nodes.needs_of(shape), size: nodes.sizes[shape] };
         let last_seen = self.seen[shape].replace(self.changes.len());
         let is_for_bulk = |stale: usize| stale >= FEWEST_IN_BULK && self.bulk.can_rate(shape);
-        match last_seen.map(|seen| (seen, &self.changes[seen..])).filter(|(_, stale)| stale.len() < nodes.len()) {
+        let most_stale =
+            if is_for_bulk(nodes.len()) { FEWEST_IN_BULK.max(nodes.len() / STALE_DIVISOR) } else { nodes.len() };
+        match last_seen.map(|seen| (seen, &self.changes[seen..])).filter(|(_, stale)| stale.len() < most_stale) {
             Some((seen, stale)) if is_for_bulk(stale.len()) => {
                 let ratings = self.bulk.rate_changes(nodes, &self.scorers, shape, &self.changes, seen);
-                self.was_refused[shape] |= record(row, stale.iter().map(|node| node.index()), ratings, rate);
+                self.was_refused[shape] |= rater.record(row, &ratings[..stale.len()], |place| stale[place].index());
             }
-            Some((_, stale)) => {
-                self.was_refused[shape] |= record_each(row, stale.iter().map(|node| node.index()), rate);
-            }
+            Some((_, stale)) => self.was_refused[shape] |= rater.rate_each(row, stale.iter().map(|node| node.index())),
             None if is_for_bulk(nodes.len()) => {
                 let ratings = self.bulk.rate_nodes(nodes, &self.scorers, shape, &self.changes);
-                self.was_refused[shape] = record(&mut row[..nodes.len()], 0..nodes.len(), ratings, rate);
+                self.was_refused[shape] = rater.record(&mut row[..ratings.len()], ratings, |node| node);
             }
-            None => self.was_refused[shape] = record_each(row, 0..nodes.len(), rate),
+            None => self.was_refused[shape] = rater.rate_each(row, 0..nodes.len()),
         }
         (row, !self.was_refused[shape])
     }
 }
 
-/// Writes the ratings of these nodes, and says whether any is 0.
-#[inline(always)]
-fn record(row: &mut [u8], nodes: impl Iterator<Item = usize> + Clone, bulk: &[u8], rate: impl Fn(usize) -> u8) -> bool {
-    nodes.clone().zip(bulk).for_each(|(node, &rating)| row[node] = rating);
-    let (least, most) = bulk.iter().fold((u8::MAX, 0), |(least, most), &rating| (rating.min(least), rating.max(most)));
-    let unsure = nodes.zip(bulk).filter(|&(_, &rating)| rating == UNSURE).map(|(node, _)| node);
-    (least == 0) | (most == UNSURE && record_each(row, unsure, rate))
+/// Rates nodes for one shape.
+struct Rater<'a> {
+    scorers: &'a PerPool<Scorer>,
+    nodes: &'a Nodes,
+    /// By pool.
+    needs: &'a [Lanes],
+    size: Lanes,
 }
 
-/// As `record`, rating them one by one.
-#[inline(always)]
-fn record_each(row: &mut [u8], nodes: impl Iterator<Item = usize>, rate: impl Fn(usize) -> u8) -> bool {
-    nodes.fold(false, |is_refused, node| {
-        row[node] = rate(node);
-        is_refused | (row[node] == 0)
-    })
-}
+impl Rater<'_> {
+    #[inline(always)]
+    fn rate(&self, node: usize) -> u8 {
+        let node = &self.nodes.all[NodeId::new(node)];
+        let fits = node.free.takes(self.needs[node.pool.index()]);
+        // Whether a node fits is too hard to predict to be worth a branch.
+        self.scorers[node.pool].score(self.size.room(), node.free.room()).wrapping_add(1) * u8::from(fits)
+    }
 
-#[inline(always)]
-fn rate(scorers: &PerPool<Scorer>, needs: &[Lanes], size: Lanes, node: &Node) -> u8 {
-    let fits = node.free.takes(needs[node.pool.index()]);
-    // Whether a node fits is too hard to predict to be worth a branch.
-    scorers[node.pool].score(size.room(), node.free.room()).wrapping_add(1) * u8::from(fits)
+    /// Writes the ratings of these nodes, and says whether any is 0.
+    #[inline(always)]
+    fn rate_each(&self, row: &mut [u8], nodes: impl Iterator<Item = usize>) -> bool {
+        let mut is_refused = false;
+        for node in nodes {
+            row[node] = self.rate(node);
+            is_refused |= row[node] == 0;
+        }
+        is_refused
+    }
+
+    /// The same, where they have been rated in `bulk`.
+    #[inline(always)]
+    fn record(&self, row: &mut [u8], bulk: &[u8], node_at: impl Fn(usize) -> usize) -> bool {
+        for (place, &rating) in bulk.iter().enumerate() {
+            row[node_at(place)] = rating;
+        }
+        let mut least = u8::MAX;
+        let mut most = 0;
+        for &rating in bulk {
+            least = least.min(rating);
+            most = most.max(rating);
+        }
+        if most < UNSURE {
+            return least == 0;
+        }
+        let unsure = memchr::memchr_iter(UNSURE, bulk).map(node_at);
+        self.rate_each(row, unsure) | (least == 0)
+    }
 }
 
 #[cfg(test)]
@@ -168,8 +193,9 @@ mod tests {
             ratings.forget(nodes.len());
             for _ in 0..2500 {
                 let shape = ShapeId::new(random.random_range(0..nodes.sizes.len()));
-                let afresh = |node| rate(&ratings.scorers, nodes.needs_of(shape), nodes.sizes[shape], node);
-                let expected: Vec<u8> = nodes.all.iter().map(afresh).collect();
+                let (needs, size) = (nodes.needs_of(shape), nodes.sizes[shape]);
+                let afresh = Rater { scorers: &ratings.scorers, nodes: &nodes, needs, size };
+                let expected: Vec<u8> = (0..nodes.len()).map(|node| afresh.rate(node)).collect();
                 let (row, fits_everywhere) = ratings.row(&nodes, shape);
                 assert_eq!(row[..nodes.len()], expected);
                 assert!(!(fits_everywhere && expected.contains(&0)));

@@ -3,8 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use wide::f32x4;
-
 use crate::model::{JobId, Millis, PerJob, PoolSet, Resource, Resources, Scenario};
 
 const SHORTEST_CELL: Millis = Millis(5 * Millis::MINUTE.0);
@@ -12,14 +10,17 @@ const MOST_CELLS: u64 = 30_000;
 /// Limits past these are left to the judge.
 const MOST_GAUGES: usize = 24;
 
-/// Some pools, or the limits on some jobs. Its vectors have a lane for each resource.
+/// A number for each resource. The compiler works on all of them in one instruction.
+type Parts = [f32; Resource::ALL.len()];
+
+/// Some pools, or the limits on some jobs.
 #[derive(Clone)]
 struct Gauge {
     /// The part of what is offered that one unit is. It is 0 for a resource that does not bind.
-    unit: f32x4,
+    unit: Parts,
     is_of_pools: bool,
     /// The part of what is offered that is asked for, in the mean of each cell of time.
-    parts: Vec<f32x4>,
+    parts: Vec<Parts>,
 }
 
 /// The window comes round, so what runs past its end is counted at its start.
@@ -35,13 +36,9 @@ pub struct LoadProfile {
 
 /// It rises so steeply that the peaks are nearly all of a sum of strains.
 #[inline(always)]
-fn strain(part: f32x4) -> f32x4 {
+fn strain(part: f32) -> f32 {
     let square = part * part;
     square * square * square
-}
-
-fn lanes(amount: impl Fn(Resource) -> f32) -> f32x4 {
-    f32x4::new(Resource::ALL.map(amount))
 }
 
 impl LoadProfile {
@@ -84,9 +81,10 @@ impl LoadProfile {
         if self.gauges.len() == MOST_GAUGES || jobs.is_empty() || offered == Resources::NONE {
             return;
         }
-        let unit = lanes(|each| if offered.amount(each) > 0 { (offered.amount(each) as f32).recip() } else { 0.0 });
+        let unit =
+            Resource::ALL.map(|each| offered.amount(each) as f32).map(|all| if all > 0.0 { all.recip() } else { 0.0 });
         jobs.iter().for_each(|&job| self.gauges_of_job[job].push(self.gauges.len()));
-        self.gauges.push(Gauge { unit, is_of_pools, parts: vec![f32x4::ZERO; self.weights.len()] });
+        self.gauges.push(Gauge { unit, is_of_pools, parts: vec![Parts::default(); self.weights.len()] });
     }
 
     /// This time in cells from the start.
@@ -102,30 +100,33 @@ impl LoadProfile {
         let first = from as i64;
         let ends_after = (to - first as f64) as f32;
         let first_index = first as usize % self.weights.len();
-        let amounts = lanes(|resource| size.amount(resource) as f32) * times;
-        let mut rise = f32x4::ZERO;
+        let amounts = Resource::ALL.map(|resource| size.amount(resource) as f32 * times);
+        let mut rise = Parts::default();
         for &gauge in &self.gauges_of_job[job] {
             let Gauge { unit, parts, .. } = &mut self.gauges[gauge];
-            let part = amounts * *unit;
+            let held: Parts = std::array::from_fn(|lane| amounts[lane] * unit[lane]);
             let mut index = first_index;
             // In cells, from the start of this one.
             let mut starts = (from - first as f64) as f32;
             let mut ends = ends_after;
             while ends > 0.0 {
+                let filled = if ends < 1.0 { ends } else { 1.0 } - starts;
+                let weight = self.weights[index];
                 let before = parts[index];
-                parts[index] += part * (if ends < 1.0 { ends } else { 1.0 } - starts);
-                rise += (strain(parts[index]) - strain(before)) * self.weights[index];
+                let after: Parts = std::array::from_fn(|lane| before[lane] + held[lane] * filled);
+                rise = std::array::from_fn(|lane| rise[lane] + (strain(after[lane]) - strain(before[lane])) * weight);
+                parts[index] = after;
                 index = if index + 1 == parts.len() { 0 } else { index + 1 };
                 starts = 0.0;
                 ends -= 1.0;
             }
         }
-        rise.to_array().into_iter().sum::<f32>().into()
+        rise.into_iter().sum::<f32>().into()
     }
 
     pub fn strain(&self) -> f64 {
         let cells = self.gauges.iter().flat_map(|gauge| gauge.parts.iter().zip(&self.weights));
-        cells.flat_map(|(&part, &weight)| (strain(part) * weight).to_array()).map(f64::from).sum()
+        cells.flat_map(|(parts, &weight)| parts.map(|part| strain(part) * weight)).map(f64::from).sum()
     }
 
     /// Makes the strain in this time count for so many times as much.
@@ -140,7 +141,7 @@ impl LoadProfile {
     pub fn peak(&self) -> (f64, Millis) {
         let of_pools = self.gauges.iter().filter(|gauge| gauge.is_of_pools);
         let cells = of_pools.flat_map(|gauge| gauge.parts.iter().zip(0..));
-        let cells = cells.map(|(parts, cell)| (parts.to_array().into_iter().fold(0.0, f32::max), cell));
+        let cells = cells.map(|(parts, cell)| (parts.iter().copied().fold(0.0, f32::max), cell));
         let (part, cell) = cells.fold((0.0, 0), |highest, own| if own.0 > highest.0 { own } else { highest });
         (part.into(), self.opens + self.cell * cell + self.cell.scaled(1, 2))
     }

@@ -43,7 +43,7 @@ impl Engine<'_> {
             let drawn = self.state.random.random_range(0..app.executors.len() as u32);
             let pod = app.executors.swap_remove(drawn as usize);
             app.charged -= 1;
-            self.state.release(ask.executor, [pod]);
+            self.state.release(ask.executor, &[pod]);
             self.state.refund(ask, Part::Executor, 1);
             self.retry_pending_pods(pod.node);
             deleted += 1;

@@ -319,8 +319,10 @@ impl<'a> Engine<'a> {
 
     /// Gives back all but so many executors, and withdraws the Pending ones beyond them.
     fn keep_executors(&mut self, id: AppId, kept: u32) {
-        let (ask, app) = (self.ask(id), &mut self.apps[id]);
-        self.state.release(ask.executor, app.executors.drain(app.executors.len().min(kept as usize)..));
+        let app = &mut self.apps[id];
+        let ask = app.ask;
+        self.state.release(ask.executor, app.executors.get(kept as usize..).unwrap_or_default());
+        app.executors.truncate(kept as usize);
         self.state.refund(ask, Part::Executor, app.charged.saturating_sub(kept));
         app.charged = app.charged.min(kept);
     }
@@ -329,7 +331,7 @@ impl<'a> Engine<'a> {
         self.keep_executors(id, 0);
         let (ask, driver) = (self.ask(id), std::mem::take(&mut self.apps[id].driver));
         if let (Some(shape), Driver::On(node)) = (ask.driver, driver) {
-            self.state.release(shape, [Held { node, is_container: true }]);
+            self.state.release(shape, &[Held { node, is_container: true }]);
             self.state.refund(ask, Part::Driver, 1);
         }
         if let (Some(admission), Driver::On(_) | Driver::NoRoom) = (&mut self.state.admission, driver) {

@@ -16,7 +16,7 @@ use super::fleet::Fleet;
 use super::timetable::{Courses, Draw, fraction, mixed};
 use super::trial::Trial;
 use super::{Ending, Experiment, Failure, Scope, Setup};
-use crate::model::{Arrival, Id, JobId, Millis, NodeCounts, NodeId, Per, PerJob, RunId, margin};
+use crate::model::{Arrival, Id, JobId, Millis, NodeCounts, NodeId, Per, RunId, margin};
 use crate::scheduler;
 use crate::simulation::engine::{App, AppId, Detail, Driver};
 use crate::simulation::{Engine, Event, Meter, ServiceOrder};
@@ -45,7 +45,7 @@ pub struct Clock<'a> {
     progress: Per<AppId, Option<Progress<'a>>>,
     /// Runs that came due in this stretch and had to wait for others.
     held: Vec<RunId>,
-    turns: PerJob<Turns>,
+    turns: Turns,
     /// When the delays of such runs end.
     releases: BinaryHeap<Reverse<(Millis, RunId)>>,
     /// When runs end, or want another number of executors.
@@ -100,7 +100,7 @@ impl<'a> Clock<'a> {
             awaited: &scope.awaited,
             progress: Per::default(),
             held: Vec::new(),
-            turns: setup.demands.map(|_| Turns::default()),
+            turns: Turns::new(),
             releases: BinaryHeap::new(),
             events: BinaryHeap::new(),
             behind: [0; 2],
@@ -297,7 +297,7 @@ impl<'a> Clock<'a> {
         }
         self.events.clear();
         self.releases.clear();
-        self.turns.fill(Turns::default());
+        self.turns.clear();
         self.behind = [0; 2];
         self.trial.played.iter_mut().for_each(|record| record.stretches.push(played.clone()));
     }

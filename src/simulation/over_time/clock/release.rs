@@ -2,18 +2,14 @@
 //! its job may not overlap, it then waits for its turn, or is skipped.
 
 use std::cmp::Reverse;
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 use super::Clock;
-use crate::model::{Id, Millis, OverlapPolicy, RunId};
+use crate::model::{Id, JobId, Millis, OverlapPolicy, RunId};
 use crate::simulation::over_time::Ending;
 
-/// The runs of one job whose runs may not overlap.
-#[derive(Clone, Default)]
-pub struct Turns {
-    is_taken: bool,
-    waiting: VecDeque<RunId>,
-}
+/// The jobs whose runs may not overlap and that have one going, each with the runs that wait for their turn.
+pub type Turns = BTreeMap<JobId, VecDeque<RunId>>;
 
 impl Clock<'_> {
     pub(super) fn queue_what_is_due(&mut self) {
@@ -79,9 +75,13 @@ impl Clock<'_> {
     pub(super) fn takes_its_turn(&mut self, run: RunId) -> bool {
         let job = self.setup.calendar.runs[run].job;
         let policy = self.setup.demands[job].conduct.overlap;
-        if policy == OverlapPolicy::Allow || !std::mem::replace(&mut self.turns[job].is_taken, true) {
+        if policy == OverlapPolicy::Allow {
             return true;
         }
+        let Some(waiting) = self.turns.get_mut(&job) else {
+            self.turns.insert(job, VecDeque::new());
+            return true;
+        };
         let course = &mut self.trial.courses[run];
         let queued = course.queued;
         course.put_off();
@@ -89,7 +89,7 @@ impl Clock<'_> {
         if policy == OverlapPolicy::Skip {
             self.end(run, Ending::Skipped);
         } else {
-            self.turns[job].waiting.push_back(run);
+            waiting.push_back(run);
             self.held.push(run);
             self.count_behind(Some(run), false, true);
         }
@@ -98,11 +98,13 @@ impl Clock<'_> {
 
     /// This run has left the engine, so the next of its job may go.
     pub(super) fn pass_the_turn(&mut self, run: RunId) {
-        let turns = &mut self.turns[self.setup.calendar.runs[run].job];
-        turns.is_taken = !turns.waiting.is_empty();
-        if let Some(next) = turns.waiting.pop_front() {
+        let job = self.setup.calendar.runs[run].job;
+        let Some(waiting) = self.turns.get_mut(&job) else { return };
+        if let Some(next) = waiting.pop_front() {
             self.count_behind(Some(next), true, false);
             self.ready.push(next);
+        } else {
+            self.turns.remove(&job);
         }
     }
 
