@@ -65,11 +65,17 @@ impl Scenario {
     }
 
     pub(crate) fn with(&self, changes: impl IntoIterator<Item = Change>) -> Self {
-        self.edited(|edit| {
+        let changed = self.edited(|edit| {
             // A duration stays that of the cores that it was stated for, whatever executors the job is given.
             edit.jobs.iter_mut().zip(&self.jobs).for_each(|(spec, job)| spec.timing.cores = job.timed_cores);
             changes.into_iter().for_each(|change| edit.apply(change));
-        })
+        });
+        let is_delayed = self.jobs.iter().zip(&changed.jobs).any(|(old, new)| old.timing.delay != new.timing.delay);
+        if is_delayed && !changed.period.calendar.get().is_some_and(|calendar| calendar.allows_the_delays_of(&changed))
+        {
+            return changed.edited(|edit| edit.parts.period.calendar = Arc::default());
+        }
+        changed
     }
 
     pub(crate) fn with_search(&self, search: Search) -> Self {
@@ -232,9 +238,7 @@ impl Edit {
             Change::TimedCores(job, cores) => self.jobs[job].timing.cores = Some(cores),
             Change::Schedule(job, schedule) => self.retimed(job).schedule = Some(schedule),
             Change::Deadline(job, deadline) => self.retimed(job).deadline = Some(deadline),
-            // A calendar has when runs are due. Only the meetings of schedules that seldom meet depend on a delay.
-            Change::Delay(job, delay) if self.parts.period.has_no_meetings() => self.jobs[job].timing.delay = delay,
-            Change::Delay(job, delay) => self.retimed(job).delay = delay,
+            Change::Delay(job, delay) => self.jobs[job].timing.delay = delay,
             Change::Conduct(job, conduct) => self.jobs[job].conduct = conduct,
             Change::Pin(job) => {
                 let spec = &mut self.jobs[job];

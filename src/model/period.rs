@@ -46,11 +46,6 @@ impl Period {
     pub fn is_traced(&self) -> bool {
         self.trace.is_some()
     }
-
-    /// Whether its calendar has been made, and is a trace or repeats exactly.
-    pub(super) fn has_no_meetings(&self) -> bool {
-        self.calendar.get().is_some_and(|calendar| calendar.cycle.is_none_or(|cycle| cycle.is_exact))
-    }
 }
 
 impl Scenario {

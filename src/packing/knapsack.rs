@@ -154,9 +154,10 @@ impl Knapsack {
                     let room = states[state as usize].room.less(item.size, added);
                     let worth = states[state as usize].worth + item.price * i64::from(added);
                     let promise = worth + bound(room);
-                    if promise > best {
-                        next.push(Extension { key: key(room), worth, promise, state, added });
-                    }
+                    // Whether it is kept is too hard to predict to be worth a branch.
+                    let kept = next.len() + usize::from(promise > best);
+                    next.push(Extension { key: key(room), worth, promise, state, added });
+                    next.truncate(kept);
                     room.takes(item.size)
                 });
             }

@@ -80,7 +80,7 @@ fn with_deadlines(scenario: &Scenario, levers: &[Lever], found: &Found) -> Optio
     jobs.truncate(MOST_JOBS_GIVEN_A_DEADLINE);
     jobs.first()?;
     let eased = scenario.with(jobs.iter().map(|&job| Change::Deadline(job, Deadline::Within(TRIED_DEADLINE))));
-    let nodes = timetable::nodes_of_the_best(&eased, levers, found.nodes)?;
+    let nodes = timetable::fewer_nodes(&eased, levers, found.nodes)?;
     Some(DeadlineGain {
         jobs: names(scenario, jobs),
         deadline_s: TRIED_DEADLINE.as_seconds(),

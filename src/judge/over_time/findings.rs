@@ -22,7 +22,7 @@ pub struct Findings {
     pub misses: Vec<Miss>,
     pub close_calls: CloseCalls,
     pub groups: Groups,
-    /// Only in a trace.
+    /// Only of a whole window.
     pub hints_at_a_backlog: bool,
 }
 
@@ -61,6 +61,6 @@ pub fn findings(limits: &Limits<'_>, standard: Standard, trial: &Trial) -> Findi
     if standard.keeps_runs_on_time {
         found.groups = Groups::in_trial(limits, trial);
     }
-    found.hints_at_a_backlog = setup.calendar.is_trace() && trial.hints_at_a_backlog(setup);
+    found.hints_at_a_backlog = trial.judged == setup.calendar.window_time() && trial.hints_at_a_backlog(setup);
     found
 }

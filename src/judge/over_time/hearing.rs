@@ -218,16 +218,21 @@ impl Hearing<'_> {
             self.revisit(&experiment, extent, spot)?;
         }
 
-        let seeks_backlog = depth > Depth::Screen;
-        let experiment =
-            if seeks_backlog && !setup.calendar.is_trace() { without_a_backlog(experiment)? } else { experiment };
+        // To seek a backlog costs three trials. Only a schedule's confirmation does so before they have hinted at one.
+        let seeks_backlog_first = depth == Depth::Confirm && !setup.calendar.is_trace();
+        let mut experiment = if seeks_backlog_first { without_a_backlog(experiment)? } else { experiment };
         self.play(&experiment, 0..extent.whole, &experiment.scopes())?;
         let doubt = if extent.whole < self.order.len() { GROUP_DOUBT } else { 0.0 };
         if let Some((group, _)) = self.groups.failing(setup.scenario).find(|&(_, lack)| lack > doubt) {
             return Err(Fault::of_group(group));
         }
-        let experiment =
-            if seeks_backlog && self.hints_at_a_backlog { without_a_backlog(experiment)? } else { experiment };
+        if !seeks_backlog_first && depth > Depth::Screen && self.hints_at_a_backlog {
+            let began_at = experiment.backlog.warm_from;
+            experiment = without_a_backlog(experiment)?;
+            if experiment.backlog.warm_from < began_at {
+                self.play(&experiment, 0..extent.whole, &experiment.scopes())?;
+            }
+        }
 
         let mut played = extent.whole;
         while played < extent.failed {

@@ -163,6 +163,12 @@ impl Calendar {
         self.cycle.is_none()
     }
 
+    /// A calendar has when runs are due. Only the meetings of schedules that seldom meet depend on a delay, through
+    /// the longest chain.
+    pub(super) fn allows_the_delays_of(&self, scenario: &Scenario) -> bool {
+        self.cycle.is_none_or(|cycle| cycle.is_exact) || self.longest_chain == longest_chain(scenario)
+    }
+
     /// The runs that are due in this time.
     pub fn due_in(&self, time: Range<Millis>) -> Range<usize> {
         self.due_before(time.start)..self.due_before(time.end)

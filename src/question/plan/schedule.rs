@@ -108,21 +108,33 @@ fn search(
         problems.extend(tenants::nodes_that_limits_cost(&own.scenario, own.scenario.cluster.main_pool()));
     }
 
-    progress("measuring the runners-up");
-    if sized.is_some() && !keeps_nodes && retimed.is_none() {
-        plan.candidates.extend(runners_up(tuner, scenario, &first));
-    }
-    progress("measuring room to grow");
+    progress("measuring the runners-up and room to grow");
+    let has_runners_up = sized.is_some() && !keeps_nodes && retimed.is_none();
+    // A timetable is made for today's load, and `review` makes one for growth.
+    let has_growth = extent == Extent::Whole && retimed.is_none();
+    let (others, room) = rayon::join(
+        || if has_runners_up { runners_up(tuner, scenario, &first) } else { Vec::new() },
+        || has_growth.then(|| growth(scenario, &first.jobs)),
+    );
+    plan.candidates.extend(others);
+    plan.growth = room;
+
+    progress("trying levers and a lost node");
     if extent == Extent::Whole {
-        // A timetable is made for today's load, and `review` makes one for growth.
-        plan.growth = retimed.is_none().then(|| growth(scenario, &first.jobs));
-        plan.levers = sized.map(|_| timetable::estimates(&own.scenario)).unwrap_or_default();
-        let whole = applied(scenario, first.jobs.entries());
-        let less_one = whole.with_search(Search { spare: 1, ..whole.search.clone() });
-        plan.landing_after_losing_a_node = (whole.search.spare == 0 && !whole.cluster.autoscales())
-            .then(|| roughly(&less_one, |judged| judged.landing()));
+        (plan.levers, plan.landing_after_losing_a_node) = rayon::join(
+            || sized.map(|_| timetable::estimates(&own.scenario)).unwrap_or_default(),
+            || landing_after_a_loss(&applied(scenario, first.jobs.entries())),
+        );
     }
     (problems, Some(first.jobs))
+}
+
+/// `None` where the plan already allows for spare nodes, or an autoscaler replaces them.
+fn landing_after_a_loss(scenario: &Scenario) -> Option<f64> {
+    if scenario.search.spare > 0 || scenario.cluster.autoscales() {
+        return None;
+    }
+    Some(roughly(&scenario.with_search(Search { spare: 1, ..scenario.search.clone() }), |judged| judged.landing()))
 }
 
 fn has_the_nodes(scenario: &Scenario, draft: &Draft) -> bool {

@@ -41,6 +41,9 @@ const MOST_TRIED_ALONE: usize = 16;
 /// A smaller bill counts only from this part on.
 const LEAST_SAVING: f64 = 0.02;
 
+/// The levers of a line of proposals, and the part of its slack that a chain may spend in it.
+type Line<'l> = (&'l [Lever], f64);
+
 /// A timetable, and what it needs.
 #[derive(Clone, Debug)]
 pub struct Found {
@@ -63,7 +66,7 @@ pub fn best(scenario: &Scenario, levers: &[Lever], fewest: Option<u32>) -> Optio
     }
     let near = on_about(scenario, fewest);
     let setup = Setup::plain(&near);
-    let (Found { shifts, nodes }, attempt) = best_line(scenario, &setup, levers, fewest)?;
+    let (Found { shifts, nodes }, attempt) = best_of(lines(scenario, levers), scenario, &setup, fewest)?;
     let holds = |shifts: &[Shift], depth| match depth {
         Depth::Confirm => attempt.fewest(shifts, Boundary::within(nodes..=nodes)).is_some(),
         _ => shifted(scenario, shifts).with_count(pool, nodes).is_some_and(|own| attempt.judge.passes(&own, depth)),
@@ -72,10 +75,11 @@ pub fn best(scenario: &Scenario, levers: &[Lever], fewest: Option<u32>) -> Optio
     (!shifts.is_empty()).then_some(Found { shifts, nodes })
 }
 
-/// The nodes that `best` would find, if they are below the `fewest` that do today. No pool autoscales.
-pub fn nodes_of_the_best(scenario: &Scenario, levers: &[Lever], fewest: u32) -> Option<u32> {
+/// Nodes below the `fewest` of today on which some timetable is confirmed, after the likeliest of the lines that
+/// `best` tries. No pool autoscales.
+pub fn fewer_nodes(scenario: &Scenario, levers: &[Lever], fewest: u32) -> Option<u32> {
     let near = on_about(scenario, Some(fewest));
-    best_line(scenario, &Setup::plain(&near), levers, Some(fewest)).map(|(found, _)| found.nodes)
+    best_of(vec![(levers, SPENDING[1])], scenario, &Setup::plain(&near), Some(fewest)).map(|(found, _)| found.nodes)
 }
 
 /// A quota weighs against the nodes as it will on about as many as are needed.
@@ -85,19 +89,19 @@ fn on_about(scenario: &Scenario, fewest: Option<u32>) -> Scenario {
 }
 
 /// The proposal that is confirmed on the fewest nodes, with all its shifts. `near` is `on_about` those nodes.
-fn best_line<'a>(
+fn best_of<'a>(
+    lines: Vec<Line<'_>>,
     scenario: &'a Scenario,
     near: &Setup<'_>,
-    levers: &[Lever],
     fewest: Option<u32>,
 ) -> Option<(Found, Attempt<'a>)> {
     let pool = scenario.cluster.main_pool();
     let most = fewest.map_or_else(|| Some(most_useful(scenario, pool, false)), |fewest| fewest.checked_sub(1))?;
-    let line = |(levers, may_spend): (&[Lever], f64)| {
+    let line = |(levers, may_spend): Line<'_>| {
         let attempt = Attempt { scenario, pool, judge: Judge::new(Standard::SIZING) };
         Some((attempt.improve(Flattener::new(near, levers, may_spend), near.scenario, 0..=most)?, attempt))
     };
-    let mut lines: Vec<(Found, Attempt<'_>)> = lines(scenario, levers).into_par_iter().filter_map(line).collect();
+    let mut lines: Vec<(Found, Attempt<'_>)> = lines.into_par_iter().filter_map(line).collect();
     lines.order_by_key(|(found, _)| found.nodes);
     let mut best: Option<(Found, Attempt<'_>)> = None;
     for (Found { shifts, nodes }, attempt) in lines {
@@ -108,9 +112,9 @@ fn best_line<'a>(
     best
 }
 
-/// The levers of each line of proposals, and the part of its slack that a chain may spend in it. Among many jobs, later
-/// starts alone can beat both levers, as a job that keeps its executors can still make up for a wait.
-fn lines<'l>(scenario: &Scenario, levers: &'l [Lever]) -> Vec<(&'l [Lever], f64)> {
+/// Among many jobs, later starts alone can beat both levers, as a job that keeps its executors can still make up for a
+/// wait.
+fn lines<'l>(scenario: &Scenario, levers: &'l [Lever]) -> Vec<Line<'l>> {
     let is_dear = trial_work(scenario) > scenario.search.afford(DEAR_TRIAL);
     let spending = if is_dear { &SPENDING[1..] } else { &SPENDING };
     let has_both = levers.len() > 1;

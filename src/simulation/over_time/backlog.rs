@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::clock::Clock;
-use super::timetable::{Courses, Draw};
+use super::timetable::{Course, Courses, Draw};
 use super::{Experiment, Scope, Setup, Trial};
 use crate::model::{CapId, Id, JobId, Millis, OverlapPolicy, RunId, margin};
 use crate::sorting::StableSort;
@@ -79,8 +79,15 @@ fn part_delayed(setup: &Setup<'_>, courses: &Courses, time: Range<Millis>) -> f6
 }
 
 impl Trial {
-    /// In a trace, whose trials differ little: whether this one is near enough to a backlog for one to be sought.
+    /// Whether it is near enough to a backlog for one to be sought. On a schedule, some run must be behind as the
+    /// time that is judged ends.
     pub fn hints_at_a_backlog(&self, setup: &Setup<'_>) -> bool {
+        if !setup.calendar.is_trace() {
+            let end = self.judged.end;
+            let is_behind =
+                |course: &Course| course.unhindered.start < end && course.finished > end.max(course.unhindered.end);
+            return self.courses.entries().any(|(_, course)| is_behind(course));
+        }
         let marks = setup.calendar.backlog_marks;
         marks.is_some_and(|[_, second, end]| part_delayed(setup, &self.courses, second..end) > LEAST_DELAYED / 2.0)
     }

@@ -135,12 +135,14 @@ impl<'a> Setup<'a> {
         let held = |demand: &Demand| demand.executors_size().amount(resource) as f64;
         let may_be_skipped = self.scenario.may_be_skipped();
         let of_stream = |demand: &Demand| held(demand) * f64::from(demand.least()) / f64::from(demand.most.max(1));
+        let held_by_jobs = self.demands.map(held);
         let work = |(_, run, _): (RunId, &Run, _)| {
             let demand = self.demand(run);
             if demand.kind != JobKind::Batch || demand.has_runtime() || may_be_skipped[run.job] {
                 return 0.0;
             }
-            held(demand) * run.duration.map_or(demand.duration[0], |traced| traced.times(demand.slowdown)).0 as f64
+            let held = if run.profile.is_some() { held(demand) } else { held_by_jobs[run.job] };
+            held * run.duration.map_or(demand.duration[0], |traced| traced.times(demand.slowdown)).0 as f64
         };
         let of_runs = self.calendar.judged().map(work).sum::<f64>() / self.calendar.window.length().0.max(1) as f64;
         of_runs + self.calendar.streams.iter().map(|&(job, _)| of_stream(&self.demands[job])).sum::<f64>()
