@@ -3,14 +3,13 @@
 //! Where prices are nearly in proportion to sizes, no partial pattern beats another, and a beam cannot hold them all.
 //! This costs the same whatever the prices. It ignores caps, GPUs and pods, which can only raise its bound.
 
-use crate::model::PoolId;
+use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
 use super::Budget;
 use super::case::Pattern;
 use super::knapsack::{Dearest, Item};
-use crate::model::Room;
-use crate::model::gcd;
+use crate::model::{PoolId, Room, gcd};
 
 /// 128 MB.
 const MOST_CELLS: usize = 32 << 20;
@@ -78,16 +77,23 @@ fn fill(steps: &[Step], height: usize, width: usize) -> Vec<i32> {
     for row in 1..height {
         let (done, rest) = table.split_at_mut(row * width);
         rest[..width].par_chunks_mut(STRIP).enumerate().for_each(|(index, strip)| {
-            let start = index * STRIP;
-            for step in steps.iter().filter(|step| step.rows <= row) {
-                let skipped = step.columns.saturating_sub(start).min(strip.len());
-                let source = &done[(row - step.rows) * width + (start + skipped).saturating_sub(step.columns)..];
-                strip[skipped..]
-                    .iter_mut()
-                    .zip(source)
-                    .for_each(|(cell, without)| *cell = (*cell).max(without + step.price));
-            }
+            dispatch!(Level::new(), _ => fill_strip(strip, index * STRIP, done, width, steps));
         });
     }
     table
+}
+
+/// The strip begins in column `start` of the row after those that are `done`.
+#[inline(always)]
+fn fill_strip(strip: &mut [i32], start: usize, done: &[i32], width: usize, steps: &[Step]) {
+    let row = done.len() / width;
+    // A fresh page that is read before it is written is mapped twice, and stops every thread the second time.
+    strip.fill(0);
+    for step in steps.iter().filter(|step| step.rows <= row) {
+        let skipped = step.columns.saturating_sub(start).min(strip.len());
+        let source = &done[(row - step.rows) * width + (start + skipped).saturating_sub(step.columns)..];
+        for (cell, without) in strip[skipped..].iter_mut().zip(source) {
+            *cell = (*cell).max(without + step.price);
+        }
+    }
 }

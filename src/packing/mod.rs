@@ -21,6 +21,7 @@
 //! This module knows nothing of Spark. Its budgets count steps that take about a nanosecond each.
 
 mod aggregate;
+mod bounds;
 mod branch;
 mod budget;
 mod case;
@@ -29,6 +30,7 @@ mod certificate;
 mod dense;
 mod dive;
 mod enumerate;
+mod frontier;
 mod greedy;
 mod knapsack;
 mod prices;

@@ -97,12 +97,17 @@ impl<T> Simplex<T> {
     }
 
     fn entering(&self) -> Option<usize> {
-        let (mut best, mut best_score) = (None, 0.0);
-        for (index, column) in self.waiting.iter().enumerate() {
-            // Whether a column gains at all is too hard to predict to be worth a branch of its own.
-            let gain = column.reduced_profit;
-            if (gain > OPTIMAL) & (gain * gain > best_score * column.weight) {
-                (best, best_score) = (Some(index), gain * gain / column.weight);
+        let mut best = None;
+        let mut best_score = 0.0;
+        let mut columns = self.waiting.iter().enumerate();
+        // Few columns beat the best so far, but half gain something. So one test, which is easy to predict, does for both.
+        let beats = |column: &Column<T>, score: f64| {
+            column.reduced_profit * column.reduced_profit.abs() > score * column.weight
+        };
+        while let Some((index, column)) = columns.find(|(_, column)| beats(column, best_score)) {
+            if column.reduced_profit > OPTIMAL {
+                best = Some(index);
+                best_score = column.reduced_profit * column.reduced_profit / column.weight;
             }
         }
         best
@@ -118,6 +123,7 @@ impl<T> Simplex<T> {
     }
 
     /// Harris' ratio test: of the rows that block about as soon as the first, the one with the largest pivot.
+    #[inline(always)]
     fn leaving(&self, direction: &[f64]) -> Option<usize> {
         let blocking = || (0..self.rows).filter(|&row| direction[row] > SMALLEST_PIVOT);
         let step = blocking().map(|row| (self.values[row] + 1e-11) / direction[row]).fold(f64::INFINITY, f64::min);

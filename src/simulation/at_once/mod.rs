@@ -24,7 +24,9 @@ use crate::placement::Placement;
 use crate::scheduler::{self, Workload};
 
 /// Rounds with less work than this are not worth handing to another thread.
-const PARALLEL_WORK: u64 = 200_000;
+const PARALLEL_WORK: u64 = 100_000;
+/// Where nothing can stop the trials early, they are played this many at a time.
+const LONGEST_ROUND: u32 = 1024;
 /// A round is cut into this many parts, so that threads that finish early can take more.
 const PARTS: usize = 8;
 /// Fewer trials than this say too little to report.
@@ -175,26 +177,27 @@ impl<'a> Experiment<'a> {
         let mut player = None;
         let failures = Failures::default();
         while tally.trials < self.trials {
-            let round = tally.trials..self.trials.min((tally.trials * 2).max(1));
+            let end = if allowed.is_some() { (tally.trials * 2).max(1) } else { tally.trials + LONGEST_ROUND };
+            let round = tally.trials..self.trials.min(end);
+            let orders: Vec<Order> = self.orders_in(round.clone()).collect();
             let tolerated = allowed.map_or(u32::MAX, |allowed| self.tolerated(allowed, round.end));
-            let count = |player: &mut Player<'a>, trials: Range<u32>, tally: &mut Tally| {
-                for order in self.orders_in(trials).take_while(|_| failures.worse() <= tolerated) {
+            let count = |player: &mut Player<'a>, orders: &[Order], tally: &mut Tally| {
+                for &order in orders.iter().take_while(|_| failures.worse() <= tolerated) {
                     if !tally.record(order, self, player.play(order), stranding) {
                         failures.count(order);
                     }
                 }
             };
             if trial_work * round.len() as u64 >= PARALLEL_WORK {
-                let length = (round.len() / PARTS).max(1);
-                let part = |first: u32| {
+                let part = |orders: &[Order]| {
                     let mut part = Tally::new(self);
-                    count(&mut Player::new(self), first..round.end.min(first + length as u32), &mut part);
+                    count(&mut Player::new(self), orders, &mut part);
                     part
                 };
-                let parts: Vec<Tally> = round.clone().into_par_iter().step_by(length).map(part).collect();
+                let parts: Vec<Tally> = orders.par_chunks(orders.len().div_ceil(PARTS)).map(part).collect();
                 parts.into_iter().for_each(|part| tally.merge(part));
             } else {
-                count(player.get_or_insert_with(|| Player::new(self)), round.clone(), &mut tally);
+                count(player.get_or_insert_with(|| Player::new(self)), &orders, &mut tally);
             }
             tally.trials = round.end;
             if tally.failures() > tolerated {
