@@ -17,13 +17,14 @@ use std::ops::{ControlFlow, Range};
 use rayon::prelude::*;
 
 use super::close_calls::{CloseCalls, scopes_around};
+use super::extent::Extent;
 use super::findings::{Findings, Miss, findings};
 use super::groups::Groups;
 use super::lookout::Lookout;
 use super::memory::{Fault, Memory, TroubleSpot};
 use super::outcome::Limits;
+use super::trial_count;
 use super::trials::is_dear;
-use super::{trial_count, trial_work};
 use crate::judge::{Depth, Standard, Trouble};
 use crate::model::{Millis, Resource, RunId, SlotId};
 use crate::simulation::over_time::{Experiment, Scope, Setup};
@@ -31,10 +32,6 @@ use crate::simulation::over_time::{Experiment, Scope, Setup};
 /// Trials are played this many at a time at first, and then in rounds that double up to `LARGEST_ROUND`.
 const FIRST_ROUND: usize = 4;
 const LARGEST_ROUND: usize = 32;
-/// Where all the whole trials take no more work than this, a confirmation plays them, as `check` does.
-const CHEAP_WORK: u64 = 2_000_000;
-/// A probe plays the moments that came close in so many trials as this much work would pay for whole.
-const PROBE_WORK: u64 = 3_000_000;
 /// A slot is out of doubt if it would pass with one more failure, at this many times the rate.
 const SAFETY_FACTOR: usize = 2;
 /// A screening on part of a trace's trials forgives a group that lacks no more than this.
@@ -42,46 +39,6 @@ const GROUP_DOUBT: f64 = 0.005;
 /// A shortfall is measured on this many trials. Each failure counts for its overrun, and for this much more.
 const SHORTFALL_TRIALS: usize = 4;
 const COST_OF_A_FAILURE: Millis = Millis(10 * Millis::MINUTE.0);
-
-/// How many of the trials are played whole, how many at the moments that came close, and how many at those that failed.
-struct Extent {
-    whole: usize,
-    close: usize,
-    failed: usize,
-}
-
-impl Extent {
-    fn new(setup: &Setup<'_>, standard: Standard, depth: Depth, trials: u32) -> Self {
-        let all = trials as usize;
-        let part = |divisor: usize, least: usize| all.div_ceil(divisor).max(least).min(all);
-        let only_whole = |whole: usize| Self { whole, close: 0, failed: 0 };
-        let work = trial_work(setup.scenario);
-        let is_cheap = work * u64::from(trials) <= CHEAP_WORK;
-        if setup.calendar.is_trace() {
-            return only_whole(match depth {
-                Depth::Screen => part(25, 1),
-                Depth::Probe => part(5, 1),
-                Depth::Confirm => all,
-            });
-        }
-        let is_dear = is_dear(setup.scenario);
-        match depth {
-            Depth::Screen if is_dear => Self { whole: 1, close: 2, failed: part(4, 12) },
-            Depth::Screen => Self { whole: part(100, 2), close: part(25, 8), failed: part(4, 12) },
-            Depth::Probe => Self { whole: part(50, 4), close: part(8, (PROBE_WORK / work) as usize), failed: all },
-            Depth::Confirm if !standard.has_margin => only_whole(all),
-            Depth::Confirm if is_dear => Self { whole: part(25, 2), close: all, failed: all },
-            Depth::Confirm if is_cheap => only_whole(all),
-            Depth::Confirm => Self { whole: part(8, 8), close: all, failed: all },
-        }
-    }
-
-    /// How close a run must have come in so many trials to be played in more. With 25 whole trials, that is half way
-    /// after those, three quarters after 50 and seven eighths after 100.
-    fn least_closeness(&self, trials: usize) -> f64 {
-        1.0 - (self.whole as f64 / 2.0).max(FIRST_ROUND as f64) / trials as f64
-    }
-}
 
 /// The failures of one candidate, as they are found.
 struct Hearing<'a> {

@@ -8,6 +8,7 @@
 
 mod close_calls;
 mod estimate;
+mod extent;
 mod findings;
 mod groups;
 mod hearing;
@@ -17,6 +18,8 @@ mod memory;
 mod outcome;
 mod samples;
 mod summary;
+#[cfg(test)]
+mod tests;
 mod trials;
 
 pub use estimate::{mean_ends, rental};

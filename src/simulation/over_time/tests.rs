@@ -65,6 +65,28 @@ fn assert_no_node_is_overfull(setup: &Setup<'_>, clock: &Clock<'_>, failed: Opti
     }
 }
 
+#[test]
+fn an_excerpt_follows_a_run_to_its_end_behind_runs_that_are_due_after_it() {
+    let job = |timing: &str| {
+        format!("[[jobs]]\n{timing}\nconf.spark.executor = {{ instances = 1, cores = 16, memory = '8g' }}\n")
+    };
+    let text = "manager = 'kubernetes'\nconf.spark.submit.deployMode = 'client'\n\
+                [[nodes]]\ncount = 1\ncores = 16\nmemory = '64g'\nreserved_cores = 0\n"
+        .to_owned()
+        + &job("schedule = '0 0 * * *'\nduration = '3h'")
+        + &job("name = 'first'\nschedule = '0 1 * * *'\nduration = '10m'")
+        + &job("after = ['first']\nduration = '10m'")
+        + &job("schedule = '0 2 * * *'\nduration = '5h'");
+    let scenario = Scenario::from_toml("test", &text).unwrap();
+    let setup = Setup::plain(&scenario);
+    let experiment = Experiment::new(&setup, scenario.cluster.node_counts());
+    let (last, run, _) = setup.calendar.judged().find(|(_, run, _)| run.is_triggered).unwrap();
+    // `first` runs from 03:00, and the job of 02:00 then has the node until 08:10.
+    for scope in [experiment.window(), experiment.excerpt_of(&[last])] {
+        assert_eq!(experiment.play(0, &scope).courses[last].finished - run.due, Millis::MINUTE * (7 * 60 + 20));
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(8), failure_persistence: None, ..ProptestConfig::with_cases(150) })]
 
