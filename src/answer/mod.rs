@@ -208,6 +208,12 @@ pub struct Assumptions {
     pub grown_years: Option<f64>,
 }
 
+impl Assumptions {
+    pub(crate) fn autoscales(&self) -> bool {
+        self.pools.iter().any(|pool| pool.scaling.as_ref().is_some_and(|scaling| scaling.idle_s.is_some()))
+    }
+}
+
 /// Which of YARN's schedulers is simulated.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]

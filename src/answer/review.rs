@@ -17,6 +17,8 @@ pub struct Review {
     pub outlook: Outlook,
     /// As `fewest_nodes`, with no allowance for runs that are slow today.
     pub fewest_nodes_on_time: Option<u32>,
+    /// The same after a year of growth. Null unless the load grows, and only more nodes would end today's slow runs.
+    pub fewest_nodes_on_time_in_a_year: Option<u32>,
     /// On a schedule: the runs that are submitted in the window, with today's settings.
     pub all_runs: Option<AllRuns>,
     /// Of the jobs' cores each year, as a fraction, for those that have no rate of their own.
@@ -254,6 +256,8 @@ pub struct Action {
     pub nodes_saved: u32,
     /// Once the nodes that it saves are released, or on an autoscaled bill. Null without prices.
     pub monthly_saving: Option<f64>,
+    /// Of a release: the months of growth that the nodes which stay must do for. Null where nothing grows.
+    pub kept_for_months: Option<u32>,
     /// Settings to paste, each after the job, queue or pool that it is for.
     pub settings: Vec<(String, String)>,
 }

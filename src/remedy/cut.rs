@@ -32,8 +32,11 @@ impl Cut {
         let changes = |steps: &[(JobId, u64)]| -> Vec<Change> {
             steps.iter().flat_map(|&(job, to)| self.changes(scenario, job, to)).collect()
         };
-        let is_enough =
-            |steps: &[(JobId, u64)], depth| !steps.is_empty() && prover.passes(&scenario.with(changes(steps)), depth);
+        let is_enough = |steps: &[(JobId, u64)], depth| {
+            let cut = scenario.with(changes(steps));
+            let holds_if_no_slower = || self.no_slower(&cut, steps).is_none_or(|own| prover.passes(&own, depth));
+            !steps.is_empty() && prover.passes(&cut, depth) && holds_if_no_slower()
+        };
         if !is_enough(&self.steps(scenario, jobs, DEEPEST_CUT), Depth::Screen) {
             return None;
         }
@@ -52,6 +55,21 @@ impl Cut {
             }
         }
         Some(Proposal::new(self.fix(scenario, &steps), changes(&steps)))
+    }
+
+    /// The `cut` scenario with runs that take as long as before, if it lengthens any by assumption alone. A longer run
+    /// can keep the jobs after it out of the way, and a fix must not rest on that.
+    fn no_slower(self, cut: &Scenario, steps: &[(JobId, u64)]) -> Option<Scenario> {
+        if !matches!(self, Self::Executors) || !cut.is_on_schedule() {
+            return None;
+        }
+        let as_fast = |&(id, executors): &(JobId, u64)| {
+            let job = &cut.jobs[id];
+            let is_assumed = job.timing.runtime.is_none() && job.today.dynamic.is_none();
+            is_assumed.then(|| Change::TimedCores(id, executors as u32 * job.today.executor_cores.unwrap_or(1)))
+        };
+        let changes: Vec<Change> = steps.iter().filter_map(as_fast).collect();
+        (!changes.is_empty()).then(|| cut.with(changes))
     }
 
     /// The jobs that a cut of so many percent changes, each with what it is left.

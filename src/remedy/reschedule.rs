@@ -4,12 +4,22 @@ use super::{Proposal, Prover};
 use crate::answer::{Fix, Step};
 use crate::model::{Change, JobId, JobKind, Millis, Scenario};
 
-/// In minutes, the smallest first. To mend a schedule, each is tried later and then earlier.
-const MENDING_MOVES: [i32; 9] = [15, 30, 60, 90, 120, 180, 240, 360, 720];
+/// In minutes, the smallest first.
+const MOVES: [i32; 9] = [15, 30, 60, 90, 120, 180, 240, 360, 720];
 const MOST_CHAINS_TRIED: usize = 4;
 
-/// The smallest move of one of these jobs that is enough.
-pub fn one_chain(prover: Prover<'_>, jobs: &[JobId]) -> Option<Proposal> {
+/// The smallest move of one of these jobs to a later time that is enough.
+pub fn later(prover: Prover<'_>, jobs: &[JobId]) -> Option<Proposal> {
+    first_enough(prover, jobs, MOVES)
+}
+
+/// The same to an earlier time. A job's input may not be ready then, so this is only for jobs that are late with
+/// nothing in their way.
+pub fn earlier(prover: Prover<'_>, jobs: &[JobId]) -> Option<Proposal> {
+    first_enough(prover, jobs, MOVES.map(|minutes| -minutes))
+}
+
+fn first_enough(prover: Prover<'_>, jobs: &[JobId], moves: impl IntoIterator<Item = i32>) -> Option<Proposal> {
     let scenario = prover.scenario;
     let mut chains = Vec::new();
     for chain in jobs.iter().filter(|&&job| !scenario.is_replayed(job)).map(|&job| scenario.chained_to(job)) {
@@ -17,9 +27,8 @@ pub fn one_chain(prover: Prover<'_>, jobs: &[JobId]) -> Option<Proposal> {
             chains.push(chain);
         }
     }
-    let moves = MENDING_MOVES.into_iter().flat_map(|minutes| [minutes, -minutes]);
     let mut proposals =
-        moves.flat_map(|minutes| chains.iter().filter_map(move |chain| move_of(scenario, chain, minutes)));
+        moves.into_iter().flat_map(|minutes| chains.iter().filter_map(move |chain| move_of(scenario, chain, minutes)));
     proposals.find(|proposal| prover.proves(proposal))
 }
 

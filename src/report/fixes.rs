@@ -44,7 +44,8 @@ impl Display for Fix {
                     let when = super::changes::moved_to(Some(&step.to), (*minutes).into());
                     format!("{} {when} (schedule = \"{}\")", step.job, step.to)
                 });
-                write!(f, "move {}", words::list(each, JOBS_SHOWN))
+                let proviso = if *minutes < 0 { ", as long as the input is ready that much earlier" } else { "" };
+                write!(f, "move {}{proviso}", words::list(each, JOBS_SHOWN))
             }
             Self::Reschedule { jobs } => write!(
                 f,

@@ -189,10 +189,8 @@ pub fn has_deadline(job: &SimulatedJob) -> bool {
 /// An answer's first line. `used` are the nodes that a plan takes.
 pub fn verdict(verdict: &Verdict, over_time: &OverTime, assumptions: &Assumptions, used: Option<u32>) -> String {
     let (jobs, all) = (&over_time.jobs, node_total(assumptions));
-    let autoscales =
-        assumptions.pools.iter().any(|pool| pool.scaling.as_ref().is_some_and(|scaling| scaling.idle_s.is_some()));
     let of_all = used.filter(|&used| used < all).map(|used| format!("{used} of ")).unwrap_or_default();
-    let of_all = if autoscales { format!("up to {of_all}") } else { of_all };
+    let of_all = if assumptions.autoscales() { format!("up to {of_all}") } else { of_all };
     let word = if verdict.fits { "Fits" } else { "Does not fit" };
     let lead = format!(
         "{word} {}, on {of_all}{}{}",

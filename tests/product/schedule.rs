@@ -82,6 +82,30 @@ fn a_run_that_is_late_every_night_is_late_and_its_fixes_work() {
 }
 
 #[test]
+fn a_cut_is_no_fix_if_it_holds_only_because_the_run_takes_longer() {
+    // With half its executors `a` lets `first` in. Unless it then takes over an hour, `b` still keeps `second` out.
+    let tight = |name, at| job(name, 2, &format!("schedule = '10 {at} * * *'; duration = '10m'; deadline = '15m'"));
+    let chain =
+        job("a", 4, "schedule = '0 1 * * *'; duration = '1h'") + &job("b", 8, "after = ['a']; duration = '20m'");
+    let answer = check(&[four_slot_nodes(1), chain, tight("first", 1), tight("second", 2)].concat());
+    let kinds: Vec<&Value> = list(&answer["problems"][0]["fixes"]).iter().map(|fix| &fix["kind"]).collect();
+    assert_eq!(kinds, ["move", "add_nodes"]);
+}
+
+#[test]
+fn a_job_is_moved_earlier_only_if_it_is_late_with_nothing_in_its_way() {
+    let etl =
+        |keys: &str| four_slot_nodes(1) + &job("etl", 4, &format!("schedule = '10 2 * * *'; duration = '1h'{keys}"));
+    let minutes = |answer: &Value| number(&answer["problems"][0]["fixes"][0]["minutes"]);
+    let in_the_way =
+        check(&(etl("") + &job("report", 4, "schedule = '0 3 * * *'; duration = '10m'; deadline = '12m'")));
+    assert_eq!(minutes(&in_the_way), 15.0);
+    let alone = etl("; deadline = '03:00'");
+    assert_eq!(minutes(&check(&alone)), -15.0);
+    assert_says(&Desk::with(&[("s.toml", &alone)]).run("check s.toml").out, &["as long as the input is ready"]);
+}
+
+#[test]
 fn the_window_opens_warm_and_holds_a_month() {
     let small = job("small", 2, "schedule = '0 1 * * *'; duration = '10m'; deadline = '30m'");
     for (schedule, days) in

@@ -37,6 +37,27 @@ fn what_is_slow_today_is_held_to_todays_level_and_the_review_calls_that_full() {
 }
 
 #[test]
+fn the_nodes_that_end_slow_runs_are_also_given_for_a_year_of_growth() {
+    // In a year `long` fills two nodes, so `short` needs a third.
+    let text = behind(1, "2h", "5m").replace("duration", "pinned = true\nmovable = false\nduration");
+    let desk = Desk::with(&[("s.toml", &text)]);
+    let review = desk.run("review s.toml --growth 100% --json").json();
+    assert_eq!([&review["fewest_nodes_on_time"], &review["fewest_nodes_on_time_in_a_year"]], [2, 3]);
+    let printed = desk.run("review s.toml --growth 100%").out;
+    assert_says(printed.lines().next().unwrap(), &["for 2 in all; after a year of growth it takes 3"]);
+}
+
+#[test]
+fn a_release_says_what_it_keeps_and_alone_counts_the_money() {
+    let keys = "schedule = '0 1 * * *'\nduration = '1h'\ndeadline = '4h'";
+    let text = four_slot_nodes(12) + "yearly_cost = 1200\n" + &job("a", 4, keys) + &job("b", 4, keys);
+    let text = text + &job("c", 4, &keys.replace("4h", "70m").replace("0 1", "10 1"));
+    let printed = Desk::with(&[("s.toml", &text)]).run("review s.toml --growth 20%").out;
+    assert_says(&printed, &["keeping a spare and room for 36 months of growth", "saves 2 nodes"]);
+    assert_eq!(printed.matches("a month less").count(), 1, "{printed}");
+}
+
+#[test]
 fn a_purchase_at_todays_level_says_so_in_its_first_line() {
     let sheet = "name,cores,memory,reserved_cores,purchase_price\nsame,16,64g,0,1000\n";
     let desk = Desk::with(&[("s.toml", &behind(1, "2h", "5m")), ("h.csv", sheet)]);

@@ -152,7 +152,7 @@ fn for_schedule(prover: Prover<'_>, problems: &[Problem]) -> (Vec<Proposal>, Opt
         let proven = hurried
             .into_iter()
             .chain(retime::less_delay(prover, &hopeless))
-            .chain(reschedule::one_chain(prover, &hopeless));
+            .chain(reschedule::earlier(prover, &hopeless));
         return (proven.collect(), deadline::later(scenario, &hopeless));
     }
 
@@ -170,7 +170,7 @@ fn for_schedule(prover: Prover<'_>, problems: &[Problem]) -> (Vec<Proposal>, Opt
             }
         }
         let involved: Vec<JobId> = holders.iter().copied().chain(misses.iter().map(|miss| miss.job)).collect();
-        found.extend(reschedule::one_chain(prover, &involved));
+        found.extend(reschedule::later(prover, &involved));
         found.extend(resize::on_todays_nodes(prover));
         holders.retain(|&job| {
             let own = &scenario.jobs[job];

@@ -44,6 +44,7 @@ impl Action {
             fewest_nodes: None,
             nodes_saved: 0,
             monthly_saving: None,
+            kept_for_months: None,
             settings: Vec::new(),
         }
     }

@@ -4,7 +4,7 @@ use super::actions::kind;
 use super::{Horizon, YEARS_AHEAD, fewest, outlook};
 use crate::answer::{Action, ActionKind, Fix, Outlook, Problem};
 use crate::judge::{Depth, Judge, Standard};
-use crate::model::{JobId, Scenario};
+use crate::model::{JobId, Load, Scenario};
 use crate::question::slower::Ends;
 use crate::remedy::lift::{self, Lift};
 use crate::remedy::{Proposal, Prover, nodes, steer};
@@ -114,6 +114,15 @@ impl Advice {
             let action = Action::plain(Fix::AddNodes { pool: pool.name.clone(), nodes });
             self.actions.push(Action { ends_slow_runs: true, ..action.saving(strict, None, on_time) });
         }
+    }
+
+    /// Where only nodes would end slow runs: the largest pool's fewest that still do after a year of growth.
+    pub fn on_time_in_a_year(&self, strict: &Scenario) -> Option<u32> {
+        let takes_nodes = self.actions.iter().any(|action| action.ends_slow_runs && action.kind == ActionKind::Buy);
+        if !takes_nodes || !strict.grows(self.horizon.growth) {
+            return None;
+        }
+        fewest(&strict.grown(Load::after(YEARS_AHEAD, self.horizon.growth)))
     }
 
     /// Steering with which today's executors start on fewer nodes than `fewest`, or where they do not fit, on today's.

@@ -108,6 +108,7 @@ pub fn review(stated: &Scenario, horizon: Horizon, shop: Shop<'_>, progress: Pro
     let timetable = advice.retime(today.fits(), is_slow.then_some((&strict, on_time)));
     advice.raise_limits();
     let no_release = if is_slow { None } else { advice.release(&today.verdict) };
+    let on_time_in_a_year = advice.on_time_in_a_year(&strict);
     let purchase = advice.order(shop);
     let mut verdict = Verdict { command: Some(Command::Review), ..today.verdict.clone() };
     let on_fewest = needed.map(|count| scenario.cluster.node_counts().with(scenario.cluster.main_pool(), count));
@@ -121,6 +122,7 @@ pub fn review(stated: &Scenario, horizon: Horizon, shop: Shop<'_>, progress: Pro
     Review {
         verdict,
         fewest_nodes_on_time: in_all(&scenario, on_time),
+        fewest_nodes_on_time_in_a_year: in_all(&scenario, on_time_in_a_year),
         all_runs: today.over_time.as_ref().and_then(|over_time| over_time.all_runs),
         growth: horizon.growth,
         idle_cost,

@@ -127,13 +127,15 @@ impl Advice {
                 continue;
             };
             let nodes = pool.count - kept;
-            release.years = release.years.min(self.years_kept(left, pool));
+            let years = self.years_kept(left, pool);
+            release.years = release.years.min(years);
             release.actions.push(Action {
                 recommended: true,
                 slower: Ends::of(left).slower_in(&without, &[]),
                 fewest_nodes: Some(without.cluster.node_total()),
                 nodes_saved: nodes,
                 monthly_saving: monthly_cost(pool, nodes),
+                kept_for_months: left.grows(self.horizon.growth).then_some((12.0 * years) as u32),
                 ..Action::plain(Fix::ReleaseNodes { pool: name, nodes })
             });
             release.left = without;

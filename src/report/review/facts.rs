@@ -12,8 +12,7 @@ type Fact = (&'static str, Option<String>);
 fn nodes(review: &Review) -> String {
     let assumptions = &review.today.assumptions;
     let all = node_total(assumptions);
-    let autoscales = assumptions.pools.iter().any(|pool| pool.scaling.as_ref().is_some_and(|own| own.idle_s.is_some()));
-    let now = format!("{all} {}", if autoscales { "at most" } else { "today" });
+    let now = format!("{all} {}", if assumptions.autoscales() { "at most" } else { "today" });
     let Some(fewest) = review.outlook.fewest_nodes else {
         return format!("{now}, and no number would do with these settings");
     };
@@ -61,8 +60,7 @@ pub fn of_the_runs(review: &Review) -> [Fact; 3] {
 pub fn of_the_advice(review: &Review) -> [Fact; 5] {
     let together = review.together.as_ref().map(|own| {
         let fewest = own.fewest_nodes.map(|fewest| format!(", {} would do", count(fewest, "node"))).unwrap_or_default();
-        let nodes =
-            if releases(review) { "the nodes that are kept, of which one may be lost," } else { "today's nodes" };
+        let nodes = if releases(review) { "the nodes that are kept, with a spare," } else { "today's nodes" };
         format!(
             "with the recommended changes simulated together it fits{fewest}, and on {nodes} {}{}",
             future(review, own),

@@ -26,7 +26,7 @@ pub fn fullness(review: &Review) -> Option<String> {
         let [cores, memory] = [held.cores, held.memory].map(whole_percent);
         return Some(format!("{cores} of the cores and {memory} of the memory are allocated."));
     };
-    if today.assumptions.pools.iter().any(|pool| pool.scaling.as_ref().is_some_and(|own| own.idle_s.is_some())) {
+    if today.assumptions.autoscales() {
         let pools = || review.cost.pools.iter();
         let mean = pools().map(|pool| pool.node_hours).sum::<f64>() / HOURS_IN_A_MONTH;
         let most = pools().map(|pool| pool.most_nodes).sum::<u32>();

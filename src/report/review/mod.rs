@@ -9,7 +9,7 @@ mod summary;
 #[cfg(feature = "cli")]
 pub use dials::load_in_words;
 use facts::{main_facts, of_the_advice, of_the_runs};
-use summary::summary;
+use summary::{releases, summary};
 
 use super::bill::money;
 #[cfg(feature = "cli")]
@@ -33,6 +33,11 @@ pub fn titled(mut review: Review) -> Review {
         action.title = capitalised(&action.change.to_string());
         if action.with_the_order {
             action.title += ", when the ordered nodes arrive";
+        }
+        if action.kind == ActionKind::Release {
+            let growth =
+                action.kept_for_months.map(|months| format!(" and room for {} of growth", count(months, "month")));
+            action.title += &format!(", keeping a spare{}", growth.unwrap_or_default());
         }
         if let Fix::Steer { steering } = &action.change {
             action.title += &format!(". {}", super::levers::costs(steering));
@@ -137,11 +142,6 @@ fn notes_on_actions(actions: &[Action]) -> Option<String> {
     let notes = [
         (of_settings.count() > 1, "Each change of settings was simulated by itself."),
         (
-            any(|own| own.monthly_saving.is_some() && own.kind != ActionKind::Release && own.nodes_saved > 0),
-            "Saved nodes cost less only once they are released.",
-        ),
-        (any(|own| own.kind == ActionKind::Release), "A release keeps a spare, and enough for a year of growth."),
-        (
             any(|own| matches!(own.change, Fix::Order { option: None, .. })),
             "The order lasts for a year past its date. --hardware prices it.",
         ),
@@ -180,6 +180,15 @@ fn slower(jobs: &[Slower]) -> Option<String> {
     timeline::slower(jobs, SLOWER_JOBS_NAMED).map(|jobs| format!("slower: {jobs}"))
 }
 
+/// Saved nodes cost less only once they go, so beside a release their price would be counted twice.
+fn saving(review: &Review, action: &Action) -> Option<String> {
+    let amount = money(&review.cost.currency, action.monthly_saving.filter(|&saving| saving > 0.0)?, 0);
+    if action.kind == ActionKind::Release || action.nodes_saved == 0 || review.today.assumptions.autoscales() {
+        return Some(format!("{amount} a month less"));
+    }
+    (!releases(review)).then(|| format!("{amount} a month less if they go"))
+}
+
 fn actions(review: &Review) -> Block {
     let row = |(action, rank): (&Action, u32)| {
         let effects = [
@@ -195,10 +204,7 @@ fn actions(review: &Review) -> Block {
             (!action.fits).then(|| "arrives after the cluster has run out".to_owned()),
             (action.nodes_saved > 0 && !action.mends && !action.ends_slow_runs && action.kind != ActionKind::Release)
                 .then(|| format!("saves {}", count(action.nodes_saved, "node"))),
-            action
-                .monthly_saving
-                .filter(|&saving| saving > 0.0)
-                .map(|saving| format!("{} a month less", money(&review.cost.currency, saving, 0))),
+            saving(review, action),
             if let Fix::Order { cost: Some(cost), .. } = action.change {
                 review.purchase.as_ref().map(|own| format!("costs {}", money(&own.terms.currency, cost, 0)))
             } else {

@@ -155,20 +155,13 @@ fn cure(review: &Review) -> Option<String> {
     }
     Some(match cures().next() {
         Some(Action { kind: ActionKind::Buy, change, fewest_nodes: Some(in_all), .. }) => {
-            format!("to keep them on time, {change}{}, for {in_all} in all", price(review, change))
+            let more_in_a_year = review.fewest_nodes_on_time_in_a_year.filter(|later| later > in_all);
+            let later = more_in_a_year.map(|later| format!("; after a year of growth it takes {later}"));
+            let price = price(review, change);
+            format!("to keep them on time, {change}{price}, for {in_all} in all{}", later.unwrap_or_default())
         }
         Some(action) => format!("to keep them on time, {}", action.change),
         None => "no number of nodes would keep them on time, so look at their own settings and limits".into(),
-    })
-}
-
-/// Whether an order that is urged has at least the nodes that would end the slow runs.
-fn order_covers_the_cure(review: &Review) -> bool {
-    let changes = || review.actions.iter().map(|action| &action.change);
-    changes().any(|cure| {
-        let Fix::AddNodes { pool, nodes: needed } = cure else { return false };
-        changes()
-            .any(|order| matches!(order, Fix::Order { pool: Some(own), nodes, .. } if own == pool && nodes >= needed))
     })
 }
 
@@ -251,9 +244,6 @@ fn recommended(review: &Review) -> Option<String> {
 
 fn ask(review: &Review) -> String {
     match (cure(review), recommended(review)) {
-        (Some(cure), Some(asked)) if order_covers_the_cure(review) => {
-            format!("{cure}. To last beyond today's load, {asked} instead")
-        }
         (Some(cure), Some(asked)) => format!("{cure}. Or, to keep only today's level, {asked}"),
         (None, Some(asked)) => asked + &beyond_the_fix(review).unwrap_or_default(),
         (Some(cure), None) => cure,

@@ -88,7 +88,8 @@ fn on_about(scenario: &Scenario, fewest: Option<u32>) -> Scenario {
     fewest.and_then(|count| scenario.with_count(pool, count)).unwrap_or_else(|| scenario.clone())
 }
 
-/// The proposal that is confirmed on the fewest nodes, with all its shifts. `near` is `on_about` those nodes.
+/// The proposal that is confirmed on the fewest nodes, and of those has the fewest shifts. `near` is `on_about` those
+/// nodes.
 fn best_of<'a>(
     lines: Vec<Line<'_>>,
     scenario: &'a Scenario,
@@ -102,7 +103,7 @@ fn best_of<'a>(
         Some((attempt.improve(Flattener::new(near, levers, may_spend), near.scenario, 0..=most)?, attempt))
     };
     let mut lines: Vec<(Found, Attempt<'_>)> = lines.into_par_iter().filter_map(line).collect();
-    lines.order_by_key(|(found, _)| found.nodes);
+    lines.order_by_key(|(found, _)| (found.nodes, found.shifts.len()));
     let mut best: Option<(Found, Attempt<'_>)> = None;
     for (Found { shifts, nodes }, attempt) in lines {
         let most = best.as_ref().map_or(Some(most), |(best, _)| best.nodes.checked_sub(1));
