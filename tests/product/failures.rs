@@ -123,6 +123,14 @@ fn a_gang_makes_an_autoscaled_pool_grow() {
 }
 
 #[test]
+fn a_gang_that_an_autoscaled_pool_can_never_hold_gets_an_answer() {
+    // The stream keeps a node from it, so the others stay empty however often they are ordered.
+    let jobs = job("feed", 3, "kind = 'stream'") + &job("whole", 10, &format!("{NIGHTLY}\ngang = true"));
+    let fits = |most: u32| check(&format!("{}max_count = {most}\n{jobs}", with_drivers(0)))["fits"] == true;
+    assert_eq!([3, 5].map(fits), [false, true]);
+}
+
+#[test]
 fn gangs_mend_a_deadlock_of_drivers() {
     let jobs: String =
         (0..17).map(|number| job(&format!("j{number}"), 1, "schedule = '0 1 * * *'\nduration = '10m'")).collect();

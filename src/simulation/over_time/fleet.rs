@@ -161,6 +161,8 @@ impl<'a> Fleet<'a> {
             if is_empty && self.up[pool] > pools[pool].least_of(self.most[pool]) {
                 match self.empty_since[node] + pools[pool].lifecycle.idle_time {
                     leaves if leaves > now => self.next_departure = self.next_departure.min(leaves),
+                    // It would be ordered again at once, and without end if a gang can never start.
+                    _ if self.is_wanted(pool, engine) => {}
                     _ => {
                         engine.remove_empty_node(node);
                         self.forget(node, pool);
@@ -177,6 +179,16 @@ impl<'a> Fleet<'a> {
         if pools.ids().any(|pool| pools[pool].autoscales() && self.billed[pool] < self.most[pool]) {
             self.order(engine.pending(), now);
         }
+    }
+
+    /// Whether some container waits that a node of the pool could hold.
+    fn is_wanted(&self, pool: PoolId, engine: &Engine<'_>) -> bool {
+        engine.pending().into_iter().any(|(shape, _)| self.could_hold(pool, shape))
+    }
+
+    fn could_hold(&self, pool: PoolId, shape: &Shape) -> bool {
+        let cluster = &self.setup.scenario.cluster;
+        shape.pools.contains(pool) && cluster.pools[pool].holds(cluster.as_counted(shape.size)) > 0
     }
 
     fn boot(&mut self, pool: PoolId, now: Millis) {
@@ -210,10 +222,7 @@ impl<'a> Fleet<'a> {
     fn cheapest_for(&self, shape: &Shape, size: Resources, count: u32) -> Option<PoolId> {
         let pools = &self.setup.scenario.cluster.pools;
         let can_grow = |&pool: &PoolId| {
-            pools[pool].autoscales()
-                && self.billed[pool] < self.most[pool]
-                && shape.pools.contains(pool)
-                && pools[pool].holds(size) > 0
+            pools[pool].autoscales() && self.billed[pool] < self.most[pool] && self.could_hold(pool, shape)
         };
         let price = |pool: PoolId| {
             pools[pool].rates.per_hour().unwrap_or(f64::INFINITY) / f64::from(pools[pool].holds(size).min(count))
