@@ -16,7 +16,7 @@ use crate::judge::at_once::JobPacker;
 use crate::model::{Job, JobId, Overlaps, PerJob};
 use crate::packing::{Budget, Certificate, Packed, Supply, Thoroughness};
 
-/// About four seconds, which only the hardest benchmarks use.
+/// A few seconds, which only the hardest benchmarks use.
 const WORK: u64 = 4_000_000_000;
 /// Where trials decide, the limit only guides the search, so a small cluster's gap gets only this much for each node.
 const GUIDING_WORK_OF_A_NODE: u64 = 4_000_000;

@@ -107,7 +107,7 @@ impl<'a> Clock<'a> {
             failure,
             trial: Trial::new(setup, courses, scope.judged.clone()),
             meter: None,
-            fleet: Fleet::new(setup, nodes, time.start..horizon, matches!(draw, Draw::Trial(_)).then_some(seed)),
+            fleet: Fleet::new(setup, nodes, time.start..horizon, draw),
             ready: Vec::new(),
             submitted: Vec::new(),
             apps: Vec::new(),

@@ -3,11 +3,10 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use rand::RngExt;
-
 use super::Setup;
+use super::losses::Losses;
+use super::timetable::Draw;
 use crate::model::{Id, Millis, NodeCounts, NodeId, PerNode, PerPool, PoolId, Resources, Shape};
-use crate::scheduler::{self, Random};
 use crate::simulation::engine::{Engine, Event};
 use crate::sorting::StableSort;
 
@@ -42,17 +41,16 @@ pub struct Fleet<'a> {
     empty_since: PerNode<Millis>,
     next_departure: Millis,
     next_loss: Millis,
-    /// No node is lost after this, so that a trial ends.
-    last_loss: Millis,
-    random: Random,
+    /// `None` where the draw is no trial.
+    losses: Option<Losses>,
     counted_to: Millis,
     pub time: NodeTime,
     pub is_recorded: bool,
 }
 
 impl<'a> Fleet<'a> {
-    /// `None` where the nodes stay as they are. With no `seed`, no spot node is lost.
-    pub fn new(setup: &'a Setup<'a>, most: &'a NodeCounts, time: Range<Millis>, seed: Option<u64>) -> Option<Self> {
+    /// `None` where the nodes stay as they are.
+    pub fn new(setup: &'a Setup<'a>, most: &'a NodeCounts, time: Range<Millis>, draw: Draw) -> Option<Self> {
         let pools = &setup.scenario.cluster.pools;
         let up: NodeCounts = pools.iter().zip(most).map(|(pool, &most)| pool.least_of(most)).collect();
         setup.scenario.cluster.is_elastic().then(|| Self {
@@ -64,8 +62,10 @@ impl<'a> Fleet<'a> {
             empty_since: PerNode::default(),
             next_departure: Millis::NEVER,
             next_loss: Millis::NEVER,
-            last_loss: if seed.is_some() { time.end } else { Millis::ZERO },
-            random: scheduler::random(seed.unwrap_or(0), u64::MAX),
+            losses: match draw {
+                Draw::Trial(trial) => Some(Losses::new(setup.scenario.search.seed, trial, time.end)),
+                _ => None,
+            },
             counted_to: time.start,
             time: NodeTime { at_count: pools.map(|_| Vec::new()), ..NodeTime::default() },
             is_recorded: false,
@@ -95,14 +95,16 @@ impl<'a> Fleet<'a> {
     /// Before room is handed out: a spot node may be lost, and nodes that have booted by `ready` join. True if any did.
     pub fn arrive(&mut self, now: Millis, ready: Millis, engine: &mut Engine<'_>) -> bool {
         self.count_until(now);
-        if self.next_loss == now {
+        if self.next_loss == now
+            && let Some(losses) = &mut self.losses
+        {
             let pools = &self.setup.scenario.cluster.pools;
             let rate = |node: NodeId| {
                 Some(engine.nodes()[node])
                     .filter(|node| node.is_up())
                     .map_or(0.0, |node| pools[node.pool].lifecycle.loss_rate())
             };
-            let mut left = self.random.random::<f64>() * self.loss_rate();
+            let mut left = losses.take();
             let is_drawn = |&node: &NodeId| {
                 left -= rate(node);
                 left < 0.0
@@ -141,11 +143,10 @@ impl<'a> Fleet<'a> {
         pools.iter().zip(&self.up).map(|(pool, &up)| pool.lifecycle.loss_rate() * f64::from(up)).sum()
     }
 
-    /// Losses have no memory, so the next is drawn afresh for the nodes that are up now.
+    /// The next loss depends on the nodes that are up now.
     pub fn have_changed(&mut self, now: Millis) {
-        let hours = -(1.0 - self.random.random::<f64>()).ln() / self.loss_rate();
-        let at = Some(now + Millis::HOUR.times(hours.min(1e9)) + Millis(1)).filter(|&at| at < self.last_loss);
-        self.next_loss = at.unwrap_or(Millis::NEVER);
+        let rate = self.loss_rate();
+        self.next_loss = self.losses.as_mut().map_or(Millis::NEVER, |losses| losses.go_on_at(rate, now));
         self.time.history.extend(self.is_recorded.then(|| (now, self.up.clone())));
     }
 

@@ -16,6 +16,7 @@ mod crowding;
 mod delay;
 mod demand;
 mod fleet;
+mod losses;
 mod rental;
 mod setup;
 #[cfg(test)]
