@@ -141,7 +141,19 @@ fn growth(setup: &Setup<'_>, courses: &Courses, [first, second, end]: [Millis; 3
     (part > least_growth && !jobs.is_empty()).then_some(Growth { part: part.min(1.0), jobs, outlasting, is_stuck, cap })
 }
 
-/// The part of this time that has passed.
+/// The part of this time that has passed. A run that is refused ends without ever starting.
 fn done(time: &Range<Millis>, at: Millis) -> f64 {
-    if at >= time.end { 1.0 } else { at.saturating_sub(time.start).0 as f64 / (time.end - time.start).0.max(1) as f64 }
+    let length = time.end.saturating_sub(time.start).0.max(1);
+    if at >= time.end { 1.0 } else { at.saturating_sub(time.start).0 as f64 / length as f64 }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_run_that_never_starts_is_behind_until_it_is_given_up() {
+        let refused = Range { start: Millis::NEVER, end: Millis::HOUR };
+        assert_eq!([Millis::MINUTE, Millis::HOUR].map(|at| done(&refused, at)), [0.0, 1.0]);
+    }
 }
